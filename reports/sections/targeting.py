@@ -163,14 +163,19 @@ def _figures(advice: Advice, currency: str) -> KeyFigures:
 def _chart(advice: Advice) -> Chart:
     size, steps = advice.audience, len(advice.curve)
     value, low, high = (tuple(getattr(at, end) * size for at in advice.curve) for end in ("value", "low", "high"))
+    ranked = advice.advised if advice.advised and advice.action in ("list", "mix") else advice.best_simple
+    ours, theirs = (
+        f": {' or '.join(map(offer_name, choice.shares))}" * (len(advice.simple) > 1)
+        for choice in (ranked, advice.best_simple)
+    )
     return Chart(
         title="Profit by depth, on held-out customers",
         shape="lines",
         x=tuple(step / (steps - 1) for step in range(steps)),
         series=(
-            Series(name="Ranked by predicted profit", values=value, low=low, high=high, role="uplift"),
+            Series(name=f"Ranked by predicted profit{ours}", values=value, low=low, high=high, role="uplift"),
             Series(name="Ranked by the response model", values=tuple(at * size for at in advice.response_curve)),
-            Series(name="Everyone", values=(advice.response_curve[-1] * size,) * steps, role="reference"),
+            Series(name=f"Everyone{theirs}", values=(advice.response_curve[-1] * size,) * steps, role="reference"),
             Series(name="Nobody", values=(0.0,) * steps, role="control"),
         ),
         x_label="Share of customers contacted",

@@ -122,7 +122,7 @@ def decide(campaign: Campaign, plan: Plan, models: Sequence[ModelResult], eviden
         proven = proven[lead.low > 0 :]
     action: Action = proven[0] if proven else "everyone" if simple[best].profit.value > 0 else "nobody"
     plain = [Rule(offers=(offers[best],))] * len(trainings)
-    drawn = rules[action] if proven else plain if action == "everyone" else rules["list"]
+    drawn = rules[action] if proven else plain
     rule, advised, retest = drawn[-1], None, None
     if proven:
         advised = trial.promise(lists[action], picks[action])
