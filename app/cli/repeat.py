@@ -32,8 +32,13 @@ def build_command(
         elif key == "models" and value and (specs := _specs(plan)):
             words += [word for spec in specs for word in ("--model", spec)]
         else:
-            words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(to_jsonable_python(value))}"]
+            words += setting(key, value)
     return shlex.join([*words, "-o", str(project or "campaign.uplift")])
+
+
+def setting(key: str, value: object) -> list[str]:
+    text = "" if value is None else value if isinstance(value, str) else json.dumps(to_jsonable_python(value))
+    return ["--set", f"{key}={text}"]
 
 
 def _specs(plan: Plan) -> list[str]:

@@ -15,6 +15,7 @@ from uplift_engine.data.options import Roles
 from uplift_engine.project.options import Plan, ReportOptions
 from uplift_engine.records import Floats
 
+NAME = "Simulated loyalty campaign"
 DEPARTMENTS = ("living", "bedroom", "dining", "kitchen", "bath", "lighting", "rugs", "outdoor", "decor", "office")
 ROLES = Roles(group="group", control="Control", response="responded", sales="sales", id="customer_id")
 
@@ -100,5 +101,5 @@ def example(rows: int = 100_000, seed: int = 0, share: float = 0.34, effect: flo
     columns["responded"] = responded.astype(np.int64)
     columns["sales"] = (responded * np.where(treated, larger, usual) * random.gamma(4, 0.25, rows)).round(2)
     plan = Plan(roles=ROLES, report=ReportOptions(title="Loyalty gift card (simulated example)", currency="$"))
-    data = Dataset(pa.table(columns), Source(name="Simulated loyalty campaign"))
+    data = Dataset(pa.table(columns), Source(name=NAME))
     return Example(data, plan, tempted - chance, tempted * larger - chance * usual)

@@ -63,6 +63,7 @@ class Roles(Options):
         "Names or patterns of columns that the offer cannot have changed. If they drove who got it, results are "
         "weighted to undo that.",
         picks="column",
+        advanced=True,
     )
     accept_one_sided: bool = option(
         False,
