@@ -2,44 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from reports.formats import show
 from reports.sections.wording import UNITS, amount, between, interval
 from uplift_engine.records import Outcome
+from uplift_engine.validation.claims import enough, harmed, sign_among
 from uplift_engine.validation.results import Assessment, Difference, Rank, Verdict
 
-NEARLY_ALL = 0.9
 HEADLINE_DEPTH = 0.3  # fixed beforehand, so that no lucky depth is quoted
-
-
-def sign_among(difference: Difference, looks: int) -> int:
-    """The sign that survives looking at this many differences.
-
-    Bonferroni: each side of the 95% interval is stretched by z(1 - 0.025 / looks) / z(0.975). A rough interval proves
-    nothing.
-    """
-    uplift, low, high = difference.uplift, difference.low, difference.high
-    if uplift is None or low is None or high is None or difference.rough:
-        return 0
-    stretch = NormalDist().inv_cdf(0.025 / looks) / NormalDist().inv_cdf(0.025)
-    return (uplift > stretch * (uplift - low)) - (uplift < stretch * (uplift - high))
-
-
-def harmed(assessment: Assessment) -> list[Rank]:
-    """The ranks where contact clearly does harm. An unproven ranking singles out nobody."""
-    if assessment.qini is None or assessment.qini.verdict == "unproven":
-        return []
-    ranks = assessment.ranks
-    return [r for r in ranks if (r.observed.uplift or 0) < 0 and sign_among(r.adjusted or r.observed, len(ranks)) < 0]
-
-
-def enough(assessment: Assessment) -> Rank | None:
-    """The first rank down to which contact clearly gains, harms no rank, and brings nearly all that any depth does."""
-    ranks = assessment.ranks
-    peak, end = max(rank.extra or 0 for rank in ranks), min(rank.rank for rank in (*harmed(assessment), ranks[-1]))
-    clear = (rank for rank in ranks[: end - 1] if sign_among(rank.top, len(ranks)) > 0)
-    return next((rank for rank in clear if (rank.extra or 0) >= NEARLY_ALL * peak), None)
 
 
 def headline_rank(assessment: Assessment) -> Rank:
@@ -65,7 +35,7 @@ def gain(assessment: Assessment, effect: Difference | None, currency: str) -> st
     rank, overall, outcome = headline_rank(assessment), assessment.overall, assessment.outcome
     if rank.top.uplift is None or overall.uplift is None or rank.top.uplift <= overall.uplift:
         return "Customers in the higher ranks react better to the offer, on average, than those in the lower ranks."
-    compared = f"{amount(rank.top, outcome, currency)}, against {amount(overall, outcome, currency)} for everyone"
+    compared = f"{amount(rank.top, outcome, currency)}, against {amount(overall, outcome, currency)} for all ranks"
     total = assessment.ranks[-1].extra
     clear = all(one and sign_among(one, 1) > 0 for one in (overall, effect))
     if clear and rank.extra and total and rank.depth < rank.extra / total <= 1:

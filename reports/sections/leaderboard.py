@@ -7,7 +7,7 @@ from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
 from reports.sections.comparison import NOTHING
 from reports.sections.picks import pick_offer, pick_outcome
-from reports.sections.wording import UNITS
+from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
 from uplift_engine.messages import UpliftError, listing
 from uplift_engine.methods.results import Tuned
@@ -18,7 +18,6 @@ from uplift_engine.validation.results import Board, Contrast, Qini
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
 
-MOST_BARS = 15
 PAIRED = "Qini minus that model's, on the same customers. The interval is for this pair alone."
 ALLOWED = "Allowing for the number of comparisons (SAS: PROC MULTTEST, BONFERRONI)."
 SIDE = f"Too close: the two cannot be told apart. {ALLOWED}"
@@ -74,13 +73,13 @@ def _standings(board: Board, qinis: dict[str, Qini]) -> Table:
     for one in board.standings:
         qini, role = qinis[one.name], {board.baseline: "Response model", board.champion: "Champion"}.get(one.name, "")
         sides = (_side(one.leader) or "Leader", _side(one.champion), _side(one.baseline))
-        rows.append((one.name, role, say.capital(one.verdict), qini.value, qini.low, qini.high, one.p, *sides))
+        rows.append((one.name, role, say.standing(one.verdict, qini), qini.value, qini.low, qini.high, one.p, *sides))
     columns = (
         Column(title="Model"),
         Column(title="Role"),
-        Column(title="Ranking", help=f"{say.VERDICT} {ALLOWED}"),
-        *(Column(title=title, format="number", help=say.QINI) for title in ("Qini", "95% low", "95% high")),
-        Column(title="p", format="p", help=f"One-sided. {ALLOWED}"),
+        Column(title="Ranking", help=f"{ALLOWED} That goes for the champion too."),
+        *say.QINI_COLUMNS,
+        Column(title="Adjusted p", format="p", help=f"One-sided. {ALLOWED}"),
         *(Column(title=f"Against the {who}", help=SIDE) for who in ("leader", *RIVALS.values())),
     )
     tones = {row: say.VERDICT_TONES[s.verdict] for row, s in enumerate(board.standings) if s.verdict != "unproven"}
@@ -92,7 +91,7 @@ def _paired(board: Board) -> Iterator[Table]:
     columns, rows = [Column(title="Model")], []
     for _, title in roles:
         columns += [Column(title=t, format="number", help=PAIRED) for t in (f"Minus {title}", "95% low", "95% high")]
-        columns.append(Column(title="p", format="p", help=f"Two-sided. {ALLOWED}"))
+        columns.append(Column(title="Adjusted p", format="p", help=f"Two-sided. {ALLOWED}"))
     for one in board.standings:
         found = [getattr(one, role) for role, _ in roles]
         rows.append((one.name, *(cell for c in found for cell in ((c.gap, c.low, c.high, c.p) if c else (None,) * 4))))
@@ -125,6 +124,9 @@ def leaderboard(project: "Project", selection: Selection) -> Iterator[Block]:
     entered = entrants(project, offer, outcome, board)
     qinis = {model.name: qini for model, qini in entered}
     yield Note(text=finding(board, outcome), style="lead")
+    if board.champion and qinis[board.champion].verdict == "reliable" and board.champion not in board.usable:
+        text = f"The champion '{board.champion}' is still reliable: it was fixed beforehand, so it is judged alone."
+        yield Note(text=f"{text} Here it counts as one of many.")
     if sentences := " ".join(_rivals(board)):
         yield Note(text=sentences)
     if waiting := sum(own == offer and model.outcome == outcome for model, own in project.pending()):
@@ -134,7 +136,8 @@ def leaderboard(project: "Project", selection: Selection) -> Iterator[Block]:
     yield from (_standings(board, qinis), *_paired(board))
     text = f"Judged on {say.judged_on(project)}. Verdicts here allow for {say.counted(board.tests, 'ranking')}, "
     text += "over all offers and outcomes. The summary judges the champion alone, which needs no such allowance. "
-    yield Note(text=text + "The leader's Qini flatters it, since it was picked for being the highest.", style="small")
+    text += "The leader's Qini flatters it, since it was picked for being the highest."
+    yield Note(text=f"{text} {say.ALONE}", style="small")
 
 
 def tuning(project: "Project", model: ModelResult, found: Tuned) -> Iterator[Block]:

@@ -118,7 +118,9 @@ def strategies(project: "Project", selection: Selection) -> Iterator[Block]:
 def campaigns(project: "Project", selection: Selection) -> Iterator[Block]:
     """Each campaign counts once in an average, whatever its size, as each shop does in the paper."""
     if not project.plan.roles.campaign:
-        yield Note(text="Choose a campaign column among the roles to see each campaign's results.", style="lead")
+        yield Note(
+            text="Choose a Campaign column (Roles, Advanced) to see each campaign's results.", style="lead"
+        )
         return
     model = pick_model(project, selection)
     outcome = model.outcome
