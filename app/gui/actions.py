@@ -6,6 +6,7 @@ from functools import partial
 from operator import methodcaller
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QMenuBar, QSizePolicy
 
@@ -137,6 +138,8 @@ class Menus(QFrame):
         self.build = button("Build", self.commands[BUILD].trigger, "primary", "Fit and validate the models (F5).")
         self.export = button("Export to Excel", self.commands[EXPORT].trigger, help="The manager's workbook (Ctrl+E).")
         self.build.setMinimumWidth(90)
+        for shown in (self.build, self.export):  # a click leaves the focus where it is
+            shown.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         layout = row(bar, None, self.build, self.export)
         layout.setContentsMargins(8, 6, 16, 6)
         self.setLayout(layout)

@@ -1,6 +1,6 @@
 """Questions to the user. None of them blocks: the answer arrives as a call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -23,15 +23,25 @@ def ask(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]] 
             box.setDefaultButton(made)
         calls[made] = call
     box.setEscapeButton(box.addButton("Cancel" if answers else "Close", QMessageBox.ButtonRole.RejectRole))
+    if layout := box.layout():
+        layout.setContentsMargins(18, 20, 22, 16)
+        layout.setSpacing(14)
     box.finished.connect(lambda: calls.get(box.clickedButton(), lambda: None)())
     box.open()
+
+
+def _file_dialog(parent: QWidget, title: str, folder: Path, filters: Iterable[str]) -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(folder), ";;".join(filters))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(860, 500)
+    return dialog
 
 
 def choose_files(
     parent: QWidget, title: str, folder: Path, kinds: str, chosen: Callable[[list[Path]], object], several: bool = False
 ) -> None:
-    dialog = QFileDialog(parent, title, str(folder), f"{kinds};;All files (*)")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = _file_dialog(parent, title, folder, [kinds, "All files (*)"])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
     dialog.open()
@@ -42,8 +52,7 @@ def choose_target(
 ) -> None:
     """`kinds` names each suffix. The name follows the kind that is picked."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-    dialog = QFileDialog(parent, title, str(suggested.parent), ";;".join(filters))
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = _file_dialog(parent, title, suggested.parent, filters)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggested.suffix)
     dialog.selectFile(suggested.name)

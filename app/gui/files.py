@@ -63,7 +63,10 @@ class Files(QObject):
             )
         elif (session := self.window.session) and session.unsaved:
             answers = {"Save": lambda: self.save(then), "Don't save": then}
-            ask(self.window, f"Save your changes to {session.name}?", answers)
+            what = (
+                f"your changes to {session.path.name}" if session.path else f"your work on {session.name} as a project"
+            )
+            ask(self.window, f"Save {what}?", answers)
         else:
             then()
 
@@ -123,6 +126,20 @@ class Files(QObject):
 
         paths = session.paths
         self.review(paths, session.plan.source, read)
+
+    def choose_second(self) -> None:
+        """The file to validate on."""
+        if not (session := self.window.session):
+            return
+
+        def chosen(paths: list[Path]) -> None:
+            def done(name: str) -> None:
+                session.replace(validation_data=name)
+
+            job = session.job(session, "open_validation", done, self.report, path=paths[0])
+            self.window.builder.submit(job, f"Reading {paths[0].name}")
+
+        choose_files(self.window, "The validation file", self.folder, data_files(), chosen)
 
     def save(self, then: Then = None) -> None:
         if (session := self.window.session) and session.path:

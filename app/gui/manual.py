@@ -1,6 +1,6 @@
 """The manual, in a window of its own."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument
@@ -10,9 +10,13 @@ from app.gui.actions import STEPS
 from app.gui.theme import RESOURCES
 from app.gui.widgets import Choice, button, column, row
 
+if TYPE_CHECKING:
+    from reports.views import View
+
 # A wheel carries the pages as a resource. In a checkout they are where they are written.
 PAGES = RESOURCES / "help" if (RESOURCES / "help").is_dir() else RESOURCES.parent / "docs"
 WIDTH = 820
+MATCH = QTextDocument.FindFlag.FindCaseSensitively
 
 
 class Pages(QTextBrowser):
@@ -37,15 +41,22 @@ class Manual(QDialog):
         self.setLayout(column(row(button("Back", self.pages.backward), self.contents, None), self.pages, margin=10))
         self.resize(WIDTH, min(900, self.screen().availableSize().height() - 60))
 
-    def present(self, step: str) -> None:
-        """Open the tutorial at a step's heading."""
+    def present(self, view: "View | None") -> None:
+        """Open the tutorial at a view's step, and mark where it is first named."""
         self.pages.setSource(QUrl.fromLocalFile(PAGES / "tutorial.md"))
         self.show()
         self.raise_()
-        layout = self.pages.document().documentLayout()
-        found = [block for block in self._headings() if step and block.text().split()[1:] == [STEPS[step]]]
+        document, bar = self.pages.document(), self.pages.verticalScrollBar()
+        layout = document.documentLayout()
         layout.documentSize()  # lays out the whole page, so that the bar can reach the heading
-        self.pages.verticalScrollBar().setValue(int(layout.blockBoundingRect(found[0]).top()) if found else 0)
+        if view is None:
+            bar.setValue(0)
+            return
+        heading = next(block for block in self._headings() if block.text().split()[1:] == [STEPS[view.step]])
+        found = document.find(view.title, heading.position() + heading.length(), MATCH)
+        self.pages.setTextCursor(found)
+        top = bar.value() + self.pages.cursorRect(found).top()
+        bar.setValue(int(max(layout.blockBoundingRect(heading).top(), top - self.pages.height() / 2)))
 
     def _headings(self) -> list[QTextBlock]:
         blocks = map(self.pages.document().findBlockByNumber, range(self.pages.document().blockCount()))

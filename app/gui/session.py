@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.gui.autosave import Folder
+from app.gui.commands import Commands
 from app.gui.link import Job
 from app.jobs.events import Failure
 from app.jobs.state import Snapshot, Status
-from uplift_engine.data.dataset import value_key
+from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.project.options import Plan
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Session(QObject):
         self.future: list[Snapshot] = []
         self.fits = 0  # counts the models that have arrived
         self._saved = None if note.get("unsaved") else (self.snapshot, 0)
+        self.commands = Commands(self)
         self._soon = QTimer(self)
         self._soon.timeout.connect(self.refresh)
         self._values: dict[tuple[str, str], list[str]] = {}
@@ -54,6 +56,16 @@ class Session(QObject):
     @property
     def paths(self) -> list[Path]:
         return [Path(name) for name in self.data.source.paths]
+
+    @property
+    def second(self) -> Dataset | None:
+        """The file that validates."""
+        name = self.snapshot.validation_data
+        return Snapshot.mapped(self.folder.path / name) if name and self.plan.validation.method == "file" else None
+
+    @property
+    def lacks_second(self) -> bool:
+        return self.plan.validation.method == "file" and not self.snapshot.validation_data
 
     @property
     def unsaved(self) -> bool:
@@ -97,6 +109,7 @@ class Session(QObject):
 
     def saved(self, path: Path, stamp: str, state: tuple[Snapshot, int]) -> None:
         self.path, self.stamp, self._saved = path, stamp, state
+        self.commands.saved = state[0].plan
         self.autosave()
 
     def job(

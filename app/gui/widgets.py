@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QListView,
     QPushButton,
     QScrollArea,
     QStyle,
@@ -56,6 +57,11 @@ def tip(text: str) -> str:
 def worded(message: str) -> str:
     """An engine's message without its hints for the command line."""
     return re.sub(r" \(--[a-z][^)]*\)| To [^.:]*: --set \S+$", "", message)
+
+
+def unbroken(text: str) -> str:
+    """A number stays on one line with its sign and its unit."""
+    return re.sub(r"[+−](?=[^\s\d]{1,4}\d)", "\\g<0>\u2060", text).replace(" pts", "\u00a0pts")
 
 
 def caption(text: str) -> str:
@@ -133,25 +139,26 @@ class Choice(QComboBox):
 
     def __init__(self, picked: Callable[[object], object], name: str = "") -> None:
         super().__init__()
-        self._items: list[tuple[object, str]] = []
+        self.items: list[tuple[object, str]] = []
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
-        self.setMaxVisibleItems(18)
+        self.setMaxVisibleItems(16)
+        self.setView(QListView(uniformItemSizes=True))  # the built-in list ignores the style sheet
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.activated.connect(lambda index: picked(self._items[index][0]))
+        self.activated.connect(lambda index: picked(self.items[index][0]))
 
     @property
     def value(self) -> object:
-        return self._items[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+        return self.items[self.currentIndex()][0] if self.currentIndex() >= 0 else None
 
     def offer(self, items: Iterable[tuple[object, str]], current: object) -> None:
         """Values with their labels. A current value that is not among them is still shown."""
         items = list(items)
         if current is not None and current not in [value for value, _ in items]:
             items.append((current, str(current)))
-        if items != self._items:
-            self._items = items
+        if items != self.items:
+            self.items = items
             self.clear()
             self.addItems([text for _, text in items])
         self.setCurrentIndex(next((index for index, (value, _) in enumerate(items) if value == current), -1))
@@ -169,7 +176,8 @@ class Choice(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+        widths = (self.fontMetrics().horizontalAdvance(text) for _, text in self.items)
+        self.view().setMinimumWidth(min(max(widths, default=0) + 40, 600))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

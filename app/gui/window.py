@@ -79,6 +79,7 @@ class Window(QMainWindow):
         self.session, self.workbench = session, Workbench(session)
         self.pages.addWidget(self.workbench)
         self.pages.setCurrentWidget(self.workbench)
+        self.workbench.steps.setFocus()
         session.refresh()
         return session
 
@@ -109,7 +110,7 @@ class Window(QMainWindow):
     def help(self) -> None:
         from app.gui.manual import Manual
 
-        (self.findChild(Manual) or Manual(self)).present(self.workbench.view.step if self.workbench else "")
+        (self.findChild(Manual) or Manual(self)).present(self.workbench.view if self.workbench else None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,7 +1,5 @@
 """The long tasks on the open project. They run on the build worker, where Cancel can stop them."""
 
-import json
-import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,14 +12,13 @@ from app.jobs.events import Failure
 
 if TYPE_CHECKING:
     from app.gui.window import Window
-    from uplift_engine.options import Options
 
 REPORTS = {".xlsx": "Excel workbook", ".pdf": "PDF"}
 
 
 class Work:
     def __init__(self, window: "Window") -> None:
-        self.window, self._logged = window, ""
+        self.window = window
 
     @property
     def building(self) -> bool:
@@ -32,7 +29,7 @@ class Work:
         window, session, workbench = self.window, self.window.session, self.window.workbench
         if not (session and workbench):
             return
-        started_on = workbench.view
+        started_on, plan = workbench.view, session.plan
 
         def progress(step: dict[str, Any]) -> None:
             job.finished, job.total = step["done"], step["total"] * (0 < step["done"] < step["total"])
@@ -46,8 +43,7 @@ class Work:
         def done(_: object) -> None:
             window.log.write("The build is finished." if job.finished else "Every model is up to date.")
             if job.finished:
-                project = session.path or window.files.suggested(".uplift")
-                window.queries.submit(session.job(session, "command", self._log_command, lambda _: None, path=project))
+                session.commands.build(plan)
             if then:
                 then()
             elif workbench.view is started_on and started_on.step == "data":
@@ -90,15 +86,17 @@ class Work:
         if not (session and workbench):
             return
 
+        plan = session.plan
+
         def progress(rows: int) -> None:
             job.title = f"Writing {target.name}: {rows:,} rows"
             window.refresh()
 
         def done(_: object) -> None:
-            self.log_step(task, *words, "-o", target)
+            session.commands.step(plan, task, *words, "-o", target)
             window.log.write(f"{target} was written.")
             shown = {"Show the folder": lambda: _show(target.parent)}
-            opened = {"Open it": lambda: _show(target)} if target.suffix in REPORTS else {}
+            opened = {"Open it": lambda: _show(target)} if target.suffix in (*REPORTS, ".csv") else {}
             workbench.results.announce(f"{target.name} was written.", opened | shown)
             session.fits += task == "score"  # its summary is kept with the project
             session.refresh()
@@ -109,27 +107,6 @@ class Work:
         job = session.job(session, task, done, failed or window.files.report, target=target, **arguments)
         job.progress = progress
         self.build(run) if session.data.rows else run()
-
-    def log_step(self, command: str, *words: object) -> None:
-        """Log the command that repeats a step on the saved project."""
-        session = self.window.session
-        project = (session and session.path) or self.window.files.suggested(".uplift")
-        self._log_command(shlex.join(map(str, ["uplift", command, project, *words])))
-
-    def log_view(self, key: str, options: "Options") -> None:
-        """Some views have a command of their own, which takes the options beside them."""
-        command = {"targeting": "target", "test_plan": "plan-test", "readout": "readout"}.get(key)
-        if command and (chosen := options.model_dump(mode="json", exclude_defaults=True)):
-            files = [chosen.pop("file")] if "file" in chosen else []
-            texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in chosen.items()}
-            self.log_step(
-                command, *files, *(word for name in texts for word in ("--set", f"{key}.{name}={texts[name]}"))
-            )
-
-    def _log_command(self, command: str) -> None:
-        if command != self._logged:
-            self._logged = command
-            self.window.log.write(command, "command")
 
 
 def _show(path: Path) -> None:

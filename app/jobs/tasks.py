@@ -133,15 +133,6 @@ def status(job: Job) -> Status:
 
 
 @task
-def command(job: Job, path: Path) -> str:
-    from app.cli.repeat import build_command
-
-    data, second = job.project.data, job.project.validation_data
-    validation = next(iter(second.source.paths), None) if second else None
-    return build_command(job.project.plan, data.source.paths or ["DATA"], path, validation)
-
-
-@task
 def page(job: Job, view: str, selection: Selection, hurried: bool) -> Page | None:
     """If `hurried`, None in place of a page that would take long."""
     job.project.hurried = hurried

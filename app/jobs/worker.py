@@ -22,7 +22,18 @@ WARM_UP = {
         "uplift_engine.data.prepare",
         "uplift_engine.project.build",
     ),
-    "query": ("app.jobs.tasks", "pandas", "uplift_engine.data.prepare", "reports.render.figures"),
+    "query": (
+        "app.jobs.tasks",
+        "pandas",
+        "uplift_engine.data.prepare",
+        "reports.render.figures",
+        "reports.document",
+        "uplift_engine.explore.screening",
+        "uplift_engine.explore.explanation",
+        "uplift_engine.targeting.decision",
+        "statsmodels.stats.power",
+        "statsmodels.stats.proportion",
+    ),
 }
 
 

@@ -1,6 +1,6 @@
 """How the window answers on a campaign. Each figure is printed as a share of its limit.
 
-Run: python -m tests.benchmarks.window CSV, or through tests.benchmarks.features
+Run: python -m tests.benchmarks.window CSV, or through tests.benchmarks.features. The campaign must have sales.
 """
 
 import os
@@ -53,6 +53,7 @@ class Stopwatch:
         start = self.last
         yield
         self.tick()
+        assert not QApplication.activeModalWidget(), f"{doing}: {QApplication.activeModalWidget().text()}"
         stall = f"longest stall {self.stalls[doing] * 1000:4.0f} ms ({self.busy[doing] * 1000:.0f} ms of processor)"
         report(doing, time.perf_counter() - start, limit, stall)
         self.doing = ""
@@ -69,7 +70,7 @@ def main(source, folder):
         window.stdout.readline()
         report("start page, in a new process", time.perf_counter() - start, 1)
     with running(folder) as user:
-        files, watch = user.window.files, Stopwatch()
+        files, watch, user.patience = user.window.files, Stopwatch(), 3600
         with watch.timing("warming up, while a file is picked"):
             turn(4000)
         with watch.timing("open the CSV"):
@@ -80,13 +81,17 @@ def main(source, folder):
             for place in range(100):
                 bar.setValue(bar.maximum() * place // 99)
                 turn(6)
-        user.click("Build", wait=False)
-        turn(1500)
+        user.click("Build", wait=False).until(lambda: "Fitting" in user.text())
         worker = psutil.Process(user.window.builder.process.processId())
         with watch.timing("cancel a build", 1):
             user.click("Cancel", wait=False).until(lambda: not worker.is_running())
         with watch.timing("build"):
             user.click("Build")
+        with watch.timing("advice in money"):
+            user.go("Target").type("Margin on sales", "40").type("Contact cost", "2")
+        user.go("Score").click("Score a file…").choose(source)
+        with watch.timing("score the same file"):
+            user.choose(folder / "list.csv")
         for limit, turn_name in ((None, "first"), (0.3, "again")):
             for view in user.views():
                 with watch.timing(f"{view.step}: {view.title}, {turn_name}", limit):
@@ -94,17 +99,21 @@ def main(source, folder):
         user.click("Export to Excel")
         with watch.timing("export the workbook"):
             user.choose(folder / "report.xlsx")
+        user.menu("Export to PDF…")
+        with watch.timing("export the PDF"):
+            user.choose(folder / "report.pdf")
         user.menu("Save")
         with watch.timing("save", 3):
             user.choose(folder / "campaign.uplift")
         with watch.timing("reopen", 3):
             files.open([folder / "campaign.uplift"])
             user.wait()
-        watch.stalls.pop("")
+        watch.stalls.pop("", None)
         report("longest stall of all", max(watch.stalls.values()), 0.1, max(watch.stalls, key=watch.stalls.get))
+        assert not user.window.log.faults, user.window.log.faults[0]
 
 
 if __name__ == "__main__":
     application = QApplication([])
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+        main(Path(sys.argv[1]).absolute(), Path(scratch))

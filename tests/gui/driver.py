@@ -21,6 +21,8 @@ def turn(milliseconds=10):
 
 
 class User:
+    patience = 120  # seconds
+
     def __init__(self, window):
         self.window, self.clicks = window, 0
 
@@ -40,8 +42,8 @@ class User:
     def log(self):
         return self.window.log.lines.toPlainText()
 
-    def until(self, condition, seconds=120):
-        end = time.monotonic() + seconds
+    def until(self, condition, seconds=None):
+        end = time.monotonic() + (seconds or self.patience)
         while not condition():
             assert time.monotonic() < end, f"The window hangs on {self.window.builder.jobs + self.window.queries.jobs}"
             turn(2)

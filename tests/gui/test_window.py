@@ -1,4 +1,5 @@
 import os
+import shlex
 
 import openpyxl
 import psutil
@@ -8,6 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QToolTip
 
+from app.cli.main import main
 from app.gui.manual import Manual
 from app.gui.results.blocks import FittedTable
 from app.gui.results.chart import ChartView
@@ -36,6 +38,31 @@ def test_a_tick_leaves_a_predictor_out_and_puts_it_back(user):
     for present in (False, True):
         grid.setData(grid.index(grid.names.index("age"), 0), None, Qt.ItemDataRole.CheckStateRole)
         assert ("age" in user.wait().session.status.overview.predictors) == present
+
+
+def test_a_search_unticks_a_family_and_tick_all_puts_no_leak_back(newcomer, campaign, tmp_path):
+    head, *lines = campaign.read_text().splitlines()
+    rows = [f"{line},{n % 7},{line.split(',')[-2]}" for n, line in enumerate(lines)]
+    (tmp_path / "leaky.csv").write_text("\n".join([f"{head},web_visits,till", *rows]))
+    user = newcomer.open(tmp_path / "leaky.csv")
+    before = user.session.status.overview.predictors
+    assert user.type("Search", "VISIT").click("Untick all").session.plan.roles.exclude == ("visits", "web_visits")
+    assert user.type("Search", "").click("Tick all").session.status.overview.predictors == before
+    assert "till" not in before and "web_visits" in before
+
+
+def test_results_that_arrive_leave_a_selected_value_to_be_typed_over(user):
+    user.go("Target").type("Budget", "500").type("Contact cost", "2").type("Most contacts", "10,000")
+    for line in (user.control("Budget"), user.control("Contact cost").lineEdit()):
+        line.selectAll()
+        user.session.refresh()
+        assert user.wait() and line.selectedText() == line.text() != ""
+    assert user.session.plan.targeting.contacts == 10_000
+
+
+def test_a_campaign_without_sales_is_not_asked_for_a_margin(user):
+    assert "Margin on sales" in user.go("Target").text()
+    assert "Margin on sales" not in user.go("Data").pick("Sales", "(none)").go("Target").text()
 
 
 def test_rows_are_filtered_by_point_and_click(user):
@@ -108,10 +135,13 @@ def test_unsaved_changes_are_asked_about(user):
     assert user.menu("New").click("Don't save").session is None
 
 
-def test_f1_opens_the_manual_at_the_present_step(user):
-    manual = user.go("Validate").menu("Manual").window.findChild(Manual)
-    assert "Validate" in manual.pages.cursorForPosition(QPoint(40, 5)).block().text()
-    manual.close()
+def test_f1_opens_the_manual_at_the_present_page(user):
+    for view in user.views():
+        user.window.workbench.steps.go(view)
+        pages = user.menu("Manual", wait=False).window.findChild(Manual).pages
+        assert pages.textCursor().selectedText() == view.title and pages.textCursor().charFormat().font().bold()
+        assert pages.viewport().rect().contains(pages.cursorRect())
+    user.window.findChild(Manual).close()
 
 
 def test_a_file_becomes_a_workbook_in_six_clicks_at_most(newcomer, campaign, tmp_path):
@@ -139,7 +169,7 @@ def test_uneven_assignment_is_asked_about_and_a_button_answers(newcomer, campaig
 def test_a_second_file_validates_and_cut_points_split_a_column(user, tmp_path):
     user.go("Validate").pick("Validate on", "A second file")
     assert user.session.problem
-    user.click("Choose the second file…").choose(write_campaign(tmp_path / "later.csv", 900, 3))
+    user.click("Choose the file…").choose(write_campaign(tmp_path / "later.csv", 900, 3))
     assert "later.csv: 900 rows" in user.text() and not user.session.problem
     user.go("Explore").go("Uplift by a column").pick("Variable", "age").type("Cut points", "40")
     assert len(user.visible(ChartView)[0].chart.x) == 2
@@ -181,6 +211,33 @@ def test_a_built_project_shows_every_view_and_never_exports_outdated_results(use
     assert (user.session.plan, user.session.data.rows, user.session.status.pending) == (plan, 2000, 0)
     user.menu("Open data or a project…").click("Don't save").choose(tmp_path / "shared.uplift")
     assert user.session.data.rows == 0 and user.results.page
+
+
+@pytest.mark.long
+def test_the_logged_commands_write_the_same_list_and_code_as_the_window(user, tmp_path):
+    new, listed, code = write_campaign(tmp_path / "new.csv", 800, 5), tmp_path / "list.csv", tmp_path / "model.sas"
+    user.menu("Save").choose(tmp_path / "spring.uplift").window.log.lines.clear()
+    user.click("Build").go("Models").control("Models").setCurrentRow(2)
+    user.click("Make it the champion").go("Target").type("Margin on sales", "40").type("Contact cost", "2")
+    user.type("Budget", "900").go("Plan a test").type("Power", "90").go("Score").type("New control group", "10")
+    user.click("Score a file…").choose(new).choose(listed).click("Save the score code…").choose(code)
+    user.go("Read-out").click("Choose the file…").choose(new).click("Export to Excel").choose(tmp_path / "a.xlsx")
+    written = {path: path.read_text() for path in (listed, code)}
+    for path in written:
+        path.unlink()
+    commands = [shlex.split(line)[2:] for line in user.log.splitlines() if line.startswith("COMMAND")]
+    assert {words[0] for words in commands} == {"build", "target", "plan-test", "score", "code", "readout", "report"}
+    assert not any(main(words) for words in commands)
+    assert written == {path: path.read_text() for path in written} and '"control"' in written[listed]
+
+
+def test_a_file_that_cannot_be_replaced_is_named_and_left_whole(user, tmp_path):
+    locked = tmp_path / "locked.uplift"
+    locked.write_text("old")
+    locked.chmod(0o444)
+    assert "locked.uplift cannot be written" in user.menu("Save").choose(locked).front.text()
+    user.click("Save under another name…").choose(tmp_path / "free.uplift")
+    assert locked.read_text() == "old" and load(tmp_path / "free.uplift").data.rows == 3000
 
 
 def test_a_cancelled_or_killed_worker_is_replaced_and_the_project_stays_open(user):

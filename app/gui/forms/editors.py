@@ -1,6 +1,8 @@
 """The control for an option, chosen by its declaration."""
 
 import json
+import re
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +14,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from app.gui.forms.picker import FilePicker, Picker
 from app.gui.session import Session
 from app.gui.widgets import Choice, caption, column, frame, label, refill
+from uplift_engine.data.readers.options import ImportOptions
 from uplift_engine.messages import UpliftError
 from uplift_engine.options import Picks, hint
 from uplift_engine.targeting.options import Cost
@@ -42,7 +45,7 @@ class Editor:
 def editor(field: FieldInfo, session: Session | None, change: Change) -> Editor:
     hints, kinds = hint(field), _kinds(field)
     if kinds == [bool]:
-        box = QCheckBox(caption(field.title or ""))
+        box = QCheckBox(textwrap.fill(caption(field.title or ""), 28))  # it cannot wrap by itself
         box.clicked.connect(lambda: change(box.isChecked()))
         return Editor(field, box, box.setChecked)
     if hints.picks == "file" and session:
@@ -72,8 +75,9 @@ def editor(field: FieldInfo, session: Session | None, change: Change) -> Editor:
             line.editingFinished.connect(lambda: line.isModified() and change(_amount(line.text(), hints.percent)))
 
         def show(value: object) -> None:
-            choice.offer(items(), None)
-            choice.setEditText(_text(value, hints.percent))
+            if (text := _text(value, hints.percent)) != choice.currentText() or items() != choice.items:
+                choice.offer(items(), None)
+                choice.setEditText(text)
 
         return Editor(field, choice, show)
 
@@ -133,17 +137,24 @@ def _by_offer(field: FieldInfo, session: Session, change: Change) -> Editor:
 def _typed(field: FieldInfo, change: Change) -> Editor:
     percent, line = hint(field).percent, QLineEdit()
     if field.default is None:
-        line.setPlaceholderText("(automatic)" if "By default" in (field.description or "") else "(not set)")
+        help = field.description or ""
+        found = "By default" in help or field in ImportOptions.model_fields.values()
+        line.setPlaceholderText("(all)" if "By default, all" in help else "(automatic)" if found else "(not set)")
 
     def finished() -> None:
         if line.isModified():
             line.setModified(False)
             text = line.text().strip()
+            if int in _kinds(field) and re.fullmatch(
+                r"\d{1,3}(,\d{3})+", text
+            ):  # in an amount, it may be a decimal mark
+                text = text.replace(",", "")
             change(_amount(text, percent) if float in _kinds(field) else text)
 
     def present(value: Any) -> None:
-        line.setText(_text(value, percent))
-        line.setCursorPosition(0)  # long text shows its start
+        if (text := _text(value, percent)) != line.text():  # or a selection that is about to be typed over is lost
+            line.setText(text)
+            line.setCursorPosition(len(text) * line.hasFocus())  # long text shows its start
 
     line.editingFinished.connect(finished)
     return Editor(field, line, present)

@@ -14,6 +14,9 @@ from uplift_engine.messages import UpliftError
 from uplift_engine.options import Options, hint
 
 Drafted = TypeVar("Drafted", bound=Options)
+# Options that are hidden where the campaign lacks their outcome.
+NEEDS = dict.fromkeys(("targeting.margin", "test_plan.deviation", "test_plan.sales_uplift"), "sales")
+NEEDS |= dict.fromkeys(("targeting.value", "test_plan.rate", "test_plan.uplift", "roles.good"), "response")
 
 
 class Draft(QObject, Generic[Drafted]):
@@ -58,8 +61,9 @@ class Form(QFrame):
                 continue
             title, change = field.title or name, partial(self._change, name)
             if isinstance(source.option(f"{key}.{name}"), Options):
-                inner = Form(source, f"{key}.{name}".strip("."), fold=fold and not hint(field).advanced)
-                box = column(label(title, "heading"), inner)
+                inner = Form(source, f"{key}.{name}".strip("."), skip=skip, fold=fold and not hint(field).advanced)
+                repeated = any(made.field.title == title for made in inner.editors.values())
+                box = column(*[label(title, "heading")] * (not repeated), inner)
             else:
                 session = source if isinstance(source, Session) else source.session
                 made = self.editors[name] = editor(field, session, change)
@@ -82,19 +86,26 @@ class Form(QFrame):
         self.refresh()
 
     def refresh(self) -> None:
-        options = self.source.option(self.key)
         for name, line in self._rows.items():
-            line.setVisible(options.applies(name))
-        for name, made in self.editors.items():
-            made.show(getattr(options, name))
-        self.more.setVisible(any(map(options.applies, self._advanced)))
+            line.setVisible(self._applies(name))
+        self._fill()
+        self.more.setVisible(any(map(self._applies, self._advanced)))
         self.error.hide()
+
+    def _applies(self, name: str) -> bool:
+        outcome = NEEDS.get(f"{self.key}.{name}")
+        return self.source.option(self.key).applies(name) and bool(
+            not outcome or self.source.option(f"roles.{outcome}")
+        )
+
+    def _fill(self) -> None:
+        for name, made in self.editors.items():
+            made.show(self.source.option(f"{self.key}.{name}"))
 
     def _refill(self) -> None:
         """Lists of predictors, models and offers follow the results. What is being typed is left alone."""
         if not any(line.isModified() for line in self.findChildren(QLineEdit)):
-            for name, made in self.editors.items():
-                made.show(getattr(self.source.option(self.key), name))
+            self._fill()
 
     def _unfold(self, shown: bool | None = None) -> None:
         self.folded.setVisible(self.folded.isHidden() if shown is None else shown)

@@ -26,10 +26,8 @@ class Models(QFrame):
         self.list.itemActivated.connect(lambda: self._edit(self.list.currentRow()))
         self.list.itemClicked.connect(lambda: picked(session.plan.listed()[self.list.currentRow()].name))
         self.remove = button("Remove", self._remove)
-        edits = row(
-            button("Add…", lambda: self._edit(None)), button("Edit…", lambda: self._edit(self.list.currentRow()))
-        )
-        edits.addWidget(self.remove)
+        edit = button("Edit…", lambda: self._edit(self.list.currentRow()))
+        edits = row(button("Add…", lambda: self._edit(None)), edit, self.remove)
         champion = button(
             "Make it the champion", self._promote, help=ModelOptions.model_fields["champion"].description or ""
         )
@@ -115,7 +113,7 @@ class ModelSheet(Sheet):
         body.setStretch(0, 1)
         body.setStretch(1, 1)
         self._choose()
-        self.present(body, width=680, height=480)
+        self.present(body, width=680, height=540)
 
     def _choose(self, **changes: object) -> None:
         """A learner that the new method or outcome cannot take gives way to one that it can."""

@@ -1,45 +1,41 @@
 """The options side of each step."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from app.gui.dialogs import choose_files
-from app.gui.files import data_files
 from app.gui.forms.filters import Filters
 from app.gui.forms.form import Form
 from app.gui.forms.models import Models
+from app.gui.forms.picker import FilePicker
 from app.gui.pages.score import Scoring
 from app.gui.results.pane import Results
 from app.gui.session import Session
 from app.gui.widgets import button, column, frame, label, named, tip
-from app.jobs.state import Snapshot
 from reports.views import View
+from uplift_engine.project.options import Plan
 
 
 def panel(session: Session, view: View, results: Results) -> QWidget | None:
     """What the step always shows, then the view's own options."""
     parts: list[QWidget] = []
     if view.step == "data":
-        roles = Form(session, "roles", skip=("exclude", "include", "known_before", "filters"))
+        roles = Form(session, "roles", skip=("exclude", "include", "filters"))
         parts = [label("Roles", "title"), roles, Filters(session)]
         parts += [button("Import settings…", session.window.files.reread, "link")] * bool(session.paths)
     elif view.step == "models":
         parts = [label("Models", "title"), Models(session, lambda name: results.selectors.pick("model", name))]
         parts += [Form(session, "fitting.tuning")]
-    elif view.step == "validate" and view.options in ("", "validation"):
+    elif view.step == "validate" and not view.options:
         parts = [label("Validation", "title"), Form(session, "validation"), SecondFile(session)]
     elif view.options == "scoring":
         scoring = Scoring(session)
-        return frame(
-            column(
-                label("Scoring", "title"), scoring, Form(session, "scoring"), scoring.code, None, spacing=10, margin=16
-            )
-        )
-    if view.options not in ("", "roles", "models", "validation"):
-        owner, _, name = view.options.rpartition(".")
-        title = type(session.option(owner)).model_fields[name].title
-        parts += [label(title, "title"), Form(session, view.options, skip=("cuts",))]
+        form = Form(session, "scoring", skip=("kinds", "source_column"))
+        parts = [label("Scoring", "title"), scoring, form, scoring.code]
+        results.remedies["scoring"] = {"Score a file…": scoring.choose}
+    elif view.options:
+        form = Form(session, view.options, skip=("cuts",))
+        parts = [label(Plan.model_fields[view.options].title or "", "title"), form]
+        if isinstance(picker := form.findChild(FilePicker), FilePicker):
+            results.remedies[view.options] = {"Choose the file…": picker.pick.click}
         parts += [Cuts(session, results)] if view.options == "breakdown" else []
         parts += [Form(session, "report", only=["currency"])] if view.options == "targeting" else []
     return frame(column(*parts, None, spacing=10, margin=16)) if parts else None
@@ -49,28 +45,14 @@ class SecondFile(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.name = session, label()
-        self.setLayout(column(self.name, button("Choose the second file…", self._choose)))
+        self.setLayout(column(self.name, button("Choose the second file…", session.window.files.choose_second)))
         session.edited.connect(self.refresh)
         self.refresh()
 
     def refresh(self) -> None:
-        session, name = self.session, self.session.snapshot.validation_data
-        self.setHidden(session.plan.validation.method != "file")
-        if session.plan.validation.method == "file":
-            second = Snapshot.mapped(session.folder.path / name) if name else None
-            self.name.setText(f"{second.source.name}: {second.rows:,} rows" if second else "No file is chosen yet.")
-
-    def _choose(self) -> None:
-        session, window = self.session, self.session.window
-
-        def chosen(paths: list[Path]) -> None:
-            def done(name: str) -> None:
-                session.replace(validation_data=name)
-
-            job = session.job(session, "open_validation", done, window.files.report, path=paths[0])
-            window.builder.submit(job, f"Reading {paths[0].name}")
-
-        choose_files(window, "The validation file", window.files.folder, data_files(), chosen)
+        self.setHidden(self.session.plan.validation.method != "file")
+        second = self.session.second
+        self.name.setText(f"{second.source.name}: {second.rows:,} rows" if second else "No file is chosen yet.")
 
 
 class Cuts(QFrame):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 from app.gui.dialogs import choose_files, choose_target
 from app.gui.files import data_files
 from app.gui.session import Session
-from app.gui.widgets import Choice, button, column, label
+from app.gui.widgets import Choice, button, column, frame, label
 from app.jobs.events import Failure
 from uplift_engine.scoring.options import LANGUAGES
 
@@ -25,9 +25,9 @@ class Scoring(QFrame):
         self.model, self.language = Choice(lambda _: None, "Score with"), Choice(lambda _: None, "Language")
         self.model.setToolTip("By default the Target step's advice, or without costs the champion.")
         self.language.offer([(name, title) for name, (title, _) in LANGUAGES.items()], "sas")
-        score = button("Score a file…", self._choose, "primary", "Write the list of whom to contact (SAS: Score node).")
+        score = button("Score a file…", self.choose, "primary", "Write the list of whom to contact (SAS: Score node).")
         code = button("Save the score code…", self._code, help="To score customers where they are stored.")
-        self.code = column(label("Score code", "title"), self.language, code)
+        self.code = frame(column(label("Score code", "title"), self.language, code))
         self.setLayout(column(column(label("Score with", "muted"), self.model, spacing=3), score))
         session.updated.connect(self.refresh)
         self.refresh()
@@ -47,7 +47,7 @@ class Scoring(QFrame):
             return ["--model", chosen[0], "--offer", chosen[1]], {"model": chosen[0], "offer": chosen[1]}
         return [], {}
 
-    def _choose(self) -> None:
+    def choose(self) -> None:
         def chosen(paths: list[Path]) -> None:
             suggested = paths[0].with_name(f"{paths[0].name.split('.')[0]} scored.csv")
             choose_target(self.window(), "Save the list", suggested, LISTS, lambda path: self._score(paths[0], path))

@@ -27,7 +27,7 @@ class Steps(QListWidget):
         self.setAccessibleName("Steps")
         self.chosen = chosen
         self.entries: list[tuple[str, View | None]] = []
-        self.last = {step: views[0] for step in STEPS if (views := views_of(step))}
+        self.last = {step: views_of(step)[0] for step in STEPS}
         self.setFixedWidth(184)
         self.setIconSize(QSize(22, 22))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,8 +43,8 @@ class Steps(QListWidget):
 
     def go(self, where: str | View) -> None:
         """To a view, or to a step's last view."""
-        if view := self.last.get(where) if isinstance(where, str) else where:
-            self.setCurrentRow(self.entries.index((view.step, view)))
+        view = self.last[where] if isinstance(where, str) else where
+        self.setCurrentRow(self.entries.index((view.step, view)))
 
     def mark(self, states: dict[str, str]) -> None:
         """A step is 'good' when done, 'warning' when outdated or in question, and otherwise plain."""
@@ -72,6 +72,7 @@ class Steps(QListWidget):
             self.go(step)
             return
         self.last[step] = view
+        self.setFocus()  # or it would fall to an option, which the next arrow key would change
         for number, (other, entry) in enumerate(self.entries):
             self.setRowHidden(number, entry is not None and other != step)
         self.chosen(view)

@@ -62,13 +62,13 @@ class Workbench(QFrame):
     def _mark(self) -> None:
         status, states = self.session.status, {}
         if self.session.problem:
-            states["data"] = "warning"
+            states["validate" if self.session.lacks_second else "data"] = "warning"
         elif status:
             states = {
                 "data": "warning" if any(check.status == "warning" for check in status.overview.checks) else "good"
             }
             states["explore"] = "good"
-            if status.models:
+            if status.models and not self.session.window.work.building:
                 states |= dict.fromkeys(list(STEPS)[2:4], "warning" if status.pending else "good")
                 costs = self.session.plan.targeting
                 done = {"target": costs.margin or costs.value, "score": status.scored}

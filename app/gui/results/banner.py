@@ -19,7 +19,7 @@ def banner(text: str, tone: str = "", answers: Answers | None = None) -> QFrame:
 
 def empty(title: str, text: str, answers: Answers | None = None) -> QFrame:
     """What a page says while it has nothing to show."""
-    lines = [label(title, "lead"), label(worded(text), "muted")]
+    lines = [label(worded(title), "lead"), label(worded(text), "muted")]
     for line in lines:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     buttons = [button(name, call, "primary") for name, call in (answers or {}).items()]

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.gui.results.cells import Cells
 from app.gui.results.chart import ChartView
-from app.gui.results.table import TableView
+from app.gui.results.table import ROW_HEIGHT, TableView
 from app.gui.session import Session
-from app.gui.widgets import button, column, frame, label, row, tip, worded
+from app.gui.widgets import button, column, frame, label, row, tip, unbroken, worded
 from reports.blocks import Chart, Figure, KeyFigures, Note, Page, Table, Tree
 from reports.formats import show
 
@@ -26,11 +26,7 @@ def widgets(session: Session, page: Page, moved: Callable[[float], object] | Non
             across = 3 if len(block.figures) in (5, 6, 9) else 4
             yield _tiles([_figure(figure, page.currency) for figure in block.figures], across)
         elif isinstance(block, Table):
-            table = FittedTable(block, page.currency)
-            copy = button("Copy", partial(table.copy, True), "link", "Copy the table, to paste into Excel.")
-            top = row(label(block.title, "heading"), copy)
-            top.setStretch(0, 1)
-            yield frame(column(top, table, spacing=2))
+            yield _table(block, page.currency)
         else:
             charts: Sequence[Chart | Tree] = block if isinstance(block, list) else [block]
             yield _tiles([frame(column(ChartView(session, chart, moved), margin=6), "card") for chart in charts], 2)
@@ -50,17 +46,32 @@ class FittedTable(TableView):
     def fit(self) -> None:
         super().fit()
         header, bar = self.horizontalHeader(), self.horizontalScrollBar()
-        rows = sum(map(self.rowHeight, range(self.lines if self.lines <= MOST_ROWS else 15)))
+        shown = self.lines if self.lines <= MOST_ROWS else max(10, (self.window().height() - 330) // ROW_HEIGHT)
+        rows = sum(map(self.rowHeight, range(shown)))
         scrolls = header.length() > self.viewport().width()
         self.setFixedHeight(
             header.sizeHint().height() + rows + scrolls * bar.sizeHint().height() + 2 * self.frameWidth()
         )
 
 
+def _table(block: Table, currency: str) -> QWidget:
+    """A table of few columns is not spread so wide that the eye loses its line."""
+    table = FittedTable(block, currency)
+    copy = button("Copy", partial(table.copy, True), "link", "Copy the table, to paste into Excel.")
+    top = row(label(block.title, "heading"), copy)
+    top.setStretch(0, 1)
+    titled = frame(column(top, table, spacing=2))
+    titled.setMaximumWidth(max(520, sum(width + 130 for width in table.widths)))
+    line = row(titled)
+    line.setStretch(0, 1)
+    line.addStretch(0)
+    return frame(line)
+
+
 def _note(note: Note) -> QWidget:
     """A question with its answer is set in two columns."""
     asked = re.match(r"([^.?']{5,30}\?) ", note.text) if note.style == "body" else None
-    text = label(worded(note.text[asked.end() if asked else 0 :]), note.style, note.tone)
+    text = label(unbroken(worded(note.text[asked.end() if asked else 0 :])), note.style, note.tone)
     text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     if not asked:
         return text
@@ -73,7 +84,7 @@ def _note(note: Note) -> QWidget:
 def _figure(figure: Figure, currency: str) -> QWidget:
     text = show(figure.value, figure.format, currency)
     value = label(text, "figure" if len(text) < 15 else "title", figure.tone)
-    detail = [label(figure.detail, "small")] * bool(figure.detail)
+    detail = [label(unbroken(figure.detail), "small")] * bool(figure.detail)
     card = frame(column(label(figure.label, "muted"), value, *detail, None, spacing=2, margin=12), "card")
     card.setToolTip(tip(figure.help))
     return card

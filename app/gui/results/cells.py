@@ -26,13 +26,16 @@ class Grid(QAbstractTableModel):
     helps: list[str]
     numeric: list[bool]
     length: int
-    wraps = True
 
     def value(self, row: int, column: int) -> object:
         raise NotImplementedError
 
     def text(self, row: int, column: int) -> str:
         return "" if (value := self.value(row, column)) is None else str(value)
+
+    def wraps(self, column: int) -> bool:
+        """Whether its text may run over several lines."""
+        return not self.numeric[column]
 
     def longest(self, column: int) -> list[str]:
         """The texts that decide a column's width."""
@@ -68,8 +71,9 @@ class Cells(Grid):
     def __init__(self, table: Table, currency: str) -> None:
         super().__init__()
         self.table, self.currency = table, currency
+        room = 24 if len(table.columns) < 6 else 12 if len(table.columns) < 12 else 6  # letters in a line of a title
         self.titles = [
-            c.title if "\n" in c.title else textwrap.fill(c.title, 12, break_long_words=False) for c in table.columns
+            c.title if "\n" in c.title else textwrap.fill(c.title, room, break_long_words=False) for c in table.columns
         ]
         self.helps = [column.help for column in table.columns]
         self.numeric = [column.format != "text" for column in table.columns]

@@ -38,11 +38,8 @@ class ChartView(QWidget):
 
     def __init__(self, session: Session, chart: Chart | Tree, moved: Callable[[float], object] | None = None) -> None:
         super().__init__(accessibleName=chart.title, mouseTracking=True)
-        self.session, self.chart, self.moved = (
-            session,
-            chart,
-            moved if getattr(chart, "marker", None) is not None else None,
-        )
+        self.session, self.chart = session, chart
+        self.moved = moved if getattr(chart, "marker", None) is not None else None
         self.image, self.picture, self.message = QImage(), dict[str, Any](), "Drawing…"
         self._wanted: object = None
         self.dragged: float | None = None

@@ -17,7 +17,7 @@ from app.gui.results.selectors import Selectors
 from app.gui.session import Session
 from app.gui.widgets import column, frame, label, refill, row, scrolling
 from app.jobs.events import Failure
-from reports.blocks import Page
+from reports.blocks import Note, Page
 from reports.views import VIEWS, Selection, Selector, View
 
 
@@ -26,6 +26,7 @@ class Results(QFrame):
         super().__init__()
         self.session, self.view = session, ROWS
         self.page: Page | None = None
+        self.remedies: dict[str, Answers] = {}  # by a view's options, the button that fills its empty page
         self._shown: object = None  # what is on show, so that the same thing is not put up twice
         self.title, self.selectors = label(style="title", wrap=False), Selectors(session)
         self.banners, self.news, self.content = column(), column(), column(spacing=14)
@@ -64,6 +65,7 @@ class Results(QFrame):
 
     def announce(self, text: str, answers: Answers) -> None:
         refill(self.news, banner(text, "good", {**answers, "Close": lambda: refill(self.news)}))
+        self.area.verticalScrollBar().setValue(0)
 
     def refresh(self) -> None:
         session, view, status, window = self.session, self.view, self.session.status, self.session.window
@@ -74,7 +76,7 @@ class Results(QFrame):
             if self._shown != (shown := (view, session.snapshot.data, view is ROWS or status is None)):
                 self._put(shown, *self._own(view))
         elif view.needs != "data" and session.problem:
-            mend = {} if view.step == "data" else {"Go to the data": partial(window.go, "data")}
+            mend = {} if view.step == "data" or session.lacks_second else {"Go to the data": partial(window.go, "data")}
             self._put("problem", empty(view.title, "This appears once the message above is settled.", mend), None)
         elif view.needs != "data" and not status:
             self._put("checking", empty("Checking the campaign…", ""), None)
@@ -125,16 +127,22 @@ class Results(QFrame):
         if isinstance(answer, Failure):
             again: Answers = {"Try again": self.refresh} if answer.code in ("cancelled", "died") else {}
             self._put(answer, empty(view.title, answer.text, again), None)
+            return
+        page = Page.model_validate(answer)
+        notes = [block.text for block in page.blocks if isinstance(block, Note)]
+        if 0 < len(notes) == len(page.blocks) < 3:  # it only says what would fill it
+            roles: Answers = {"Go to the roles": partial(self.session.window.go, "data")}
+            remedy = roles if view is VIEWS["campaigns"] else self.remedies.get(view.options)
+            self._put(answer, empty(notes[0], " ".join(notes[1:]), remedy), None)
         else:
-            page = Page.model_validate(answer)
             before = {view.chart.title: view.image for view in self.findChildren(ChartView) if view.isVisible()}
             self._put(answer, *widgets(self.session, page, self._cut if view.options == "targeting" else None), None)
             for chart in self.findChildren(ChartView):  # the old picture stands in for a moment, to avoid flicker
                 chart.image = before.get(chart.chart.title, chart.image)
             for table in self.findChildren(FittedTable):
                 table.doubleClicked.connect(self._follow, Qt.ConnectionType.UniqueConnection)
-            self.page = page
-            self.session.window.work.log_view(view.options, self.session.option(view.options))
+            self.session.commands.view(view, self.selectors.selection)
+        self.page = page
 
     def _follow(self, index: QModelIndex) -> None:
         """A table's line about a model or a variable leads to the step's next view of it."""

@@ -4,119 +4,109 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.gui import theme
 from app.gui.results.cells import Grid, Index, Role
 from app.gui.results.table import TableView
 from app.gui.session import Session
-from app.gui.widgets import column, frame, label, named
+from app.gui.widgets import button, column, frame, label, named, row
 from uplift_engine.data.options import Roles
-from uplift_engine.messages import listing
 
-USE, KIND, KNOWN, WHY = range(4)
+USE, KIND, WHY = range(3)
 _ROLES = ("group", "response", "sales", "id", "date", "campaign")
+_BY_USER = "you left it out"
 
 
 class Predictors(Grid):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session = session
-        fields = Roles.model_fields
-        self.titles = ["Use as a predictor", "Kind", "Known before\nthe campaign", "Note"]
-        self.helps = [
-            "Ticked columns go into the models (SAS: input).",
-            "",
-            fields["known_before"].description or "",
-            "",
-        ]
-        self.numeric = [False] * 4
+        self.session, self.dataset = session, session.data
+        self.titles = ["Use as a predictor", "Kind", "Note"]
+        self.helps = ["Ticked columns go into the models (SAS: input).", "", ""]
+        self.numeric = [False] * 3
         self._read()
-        self.names = sorted(session.data.names, key=lambda n: (n not in self.suspects, n in self.roles, self._used(n)))
+        self.names = sorted(session.data.names, key=lambda n: (n not in self.suspects, n in self.roles, self.used(n)))
         self.length = len(self.names)
         session.updated.connect(self._update)
         session.edited.connect(self._update)
 
     @property
     def summary(self) -> str:
-        used = sum(map(self._used, self.names))
-        return f"{used:,} of {self.length:,} columns are predictors, for {self.session.data.rows:,} rows."
+        used = sum(map(self.used, self.names))
+        return f"{used:,} of {self.length:,} columns are predictors, for {self.dataset.rows:,} rows."
 
-    @property
-    def advice(self) -> str:
-        doubt = f" Look at {listing(sorted(self.suspects), 4)} in particular." * bool(self.suspects)
-        return "Keep only what was known before the offer went out." + doubt
+    def used(self, name: str) -> bool:
+        return name not in self.roles and name not in self.left_out
+
+    def tick(self, names: set[str], ticked: bool) -> None:
+        """A pattern that must lose a column is spelled out."""
+        if ticked:
+            include, exclude = self.included | (names - self.excluded), self.excluded - names
+        else:
+            include, exclude = self.included - names, self.excluded | names
+        self.session.change({"roles.include": sorted(include), "roles.exclude": sorted(exclude)})
 
     def value(self, row: int, column: int) -> str:
-        name, data = self.names[row], self.session.data
-        if column == WHY and name in self.roles:
+        name = self.names[row]
+        if column != WHY:
+            return name if column == USE else self.dataset.kind(name).capitalize()
+        if name in self.roles:
             return f"Its role: {self.roles[name]}"
-        if column == WHY and name in self.left_out:
-            return f"Left out: {self.left_out[name]}"
-        if column == WHY and name in self.suspects:
+        if why := self.left_out.get(name):
+            return why.capitalize() if why == _BY_USER else f"Left out: {why}"
+        if name in self.suspects:
             return "Named like an outcome or the group. Untick it if it is known only afterwards."
-        return (name, data.kind(name).capitalize(), "", data.notes(name).label)[column]
+        return (
+            "You said that it was known before the campaign" if name in self.known else self.dataset.notes(name).label
+        )
+
+    def wraps(self, column: int) -> bool:
+        return column == WHY
 
     def longest(self, column: int) -> list[str]:
-        """With room for the tick, and for reasons that are yet to come."""
-        return ["n" * 120] if column == WHY else ["MM" * (column == USE) + text for text in super().longest(column)]
+        """With room for the tick. The notes take what is left."""
+        if column == USE:
+            return ["MM" + text for text in (self.titles[USE], *sorted(self.names, key=len)[-8:])]
+        return ["n" * 120] if column == WHY else ["Category"]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsUserCheckable if self._ticked(index) is not None else flags
+        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         name = self.names[index.row()]
-        if role == Role.CheckStateRole and (ticked := self._ticked(index)) is not None:
-            return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
-        if role == Role.ForegroundRole and (name in self.suspects or not self._used(name)):
-            return theme.colour("warning" if self._used(name) else "muted")
+        if role == Role.CheckStateRole and index.column() == USE and name not in self.roles:
+            return Qt.CheckState.Checked if self.used(name) else Qt.CheckState.Unchecked
+        if role == Role.ForegroundRole and (name in self.suspects or not self.used(name)):
+            return theme.colour("warning" if self.used(name) else "muted")
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        name, roles, ticked = self.names[index.row()], self.session.plan.roles, not self._ticked(index)
-        if index.column() == KNOWN:
-            self.session.change({"roles.known_before": self._edited(roles.known_before, name, ticked)})
-        else:
-            by_user = name in self._matched(roles.exclude)
-            include = self._edited(roles.include, name, ticked and not by_user)
-            self.session.change(
-                {"roles.include": include, "roles.exclude": self._edited(roles.exclude, name, not ticked)}
-            )
+        name = self.names[index.row()]
+        self.tick({name}, not self.used(name))
         return True
 
-    def _edited(self, patterns: tuple[str, ...], name: str, member: bool) -> list[str]:
-        """The list with or without a column. A pattern that must lose it is spelled out."""
-        return [n for n in self._matched(patterns) if n != name] + [name] * member
-
-    def _matched(self, patterns: tuple[str, ...]) -> list[str]:
-        names = self.session.data.names
-        exact = [pattern for pattern in patterns if pattern in names]
-        loose = [pattern.lower() for pattern in patterns if pattern not in names]
-        return exact + [n for n in names if n not in exact and any(fnmatchcase(n.lower(), p) for p in loose)]
-
-    def _used(self, name: str) -> bool:
-        return name not in self.roles and name not in self.left_out
-
-    def _ticked(self, index: Index) -> bool | None:
-        name = self.names[index.row()]
-        if name in self.roles or index.column() not in (USE, KNOWN):
-            return None
-        return self._used(name) if index.column() == USE else name in self.known
+    def _matched(self, patterns: tuple[str, ...]) -> set[str]:
+        names = set(self.dataset.names)
+        loose = [pattern.lower() for pattern in set(patterns) - names]
+        return {name for name in names if any(fnmatchcase(name.lower(), p) for p in loose)} | (names & set(patterns))
 
     def _read(self) -> None:
         session, roles = self.session, self.session.plan.roles
         overview = session.status.overview if session.status else None
         self.roles = {getattr(roles, role): str(Roles.model_fields[role].title).lower() for role in _ROLES}
+        self.excluded, self.included, self.known = map(
+            self._matched, (roles.exclude, roles.include, roles.known_before)
+        )
         self.left_out = dict(overview.left_out) if overview else {}
         if not session.settled or session.problem:  # show the user's own ticks at once
-            self.left_out = {n: why for n, why in self.left_out.items() if n not in self._matched(roles.include)}
-            self.left_out = dict.fromkeys(self._matched(roles.exclude), "you chose to") | self.left_out
+            checked = {name: why for name, why in self.left_out.items() if why != _BY_USER}
+            unwanted = checked | dict.fromkeys(self.excluded, _BY_USER)
+            self.left_out = {name: why for name, why in unwanted.items() if name not in self.included}
         self.suspects = set(overview.suspects if overview else ())
-        self.known = set(self._matched(roles.known_before))
 
     def _update(self) -> None:
-        if set(self.names) <= set(self.session.data.names):
+        if self.dataset is self.session.data:
             self._read()
             self.dataChanged.emit(self.index(0, 0), self.index(self.length - 1, WHY))
 
@@ -124,7 +114,28 @@ class Predictors(Grid):
 def predictors_table(session: Session) -> QWidget:
     table, grid = named(TableView(), "Predictors"), Predictors(session)
     table.present(grid)
-    summary, advice = label(grid.summary, "lead"), label(grid.advice, "muted")
+    summary = label(grid.summary, "lead")
     grid.dataChanged.connect(lambda: summary.setText(grid.summary))
-    grid.dataChanged.connect(lambda: advice.setText(grid.advice))
-    return frame(column(summary, advice, table))
+    search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
+    search.setFixedWidth(200)
+
+    def listed(name: str) -> bool:
+        return search.text().strip().lower() in name.lower()
+
+    def narrow() -> None:
+        for place, name in enumerate(grid.names):
+            table.setRowHidden(place, not listed(name))
+
+    def tick(ticked: bool) -> None:
+        changed = grid.excluded - grid.included if ticked else filter(grid.used, grid.names)
+        grid.tick(set(filter(listed, changed)), ticked)
+
+    search.textChanged.connect(narrow)
+    tools = row(
+        label("Keep only what was known before the offer went out.", "muted"),
+        button("Tick all", lambda: tick(True), "link", "Those listed, except any that a check left out."),
+        button("Untick all", lambda: tick(False), "link", "Those listed. Search first, to leave out a family."),
+        search,
+    )
+    tools.setStretch(0, 1)
+    return frame(column(summary, tools, table))

@@ -36,4 +36,6 @@ def question(session: Session, problem: Failure) -> QWidget:
         return banner(
             problem.text, "warning", {f"'{v[:24]}' is good": partial(session.change, {"roles.good": v}) for v in values}
         )
+    if session.lacks_second:
+        return banner(problem.text, "warning", {"Choose the file…": session.window.files.choose_second})
     return banner(problem.text, "bad", {"Try again": session.refresh} if problem.code == "died" else None)

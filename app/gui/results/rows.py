@@ -6,12 +6,11 @@ from PySide6.QtCore import Qt
 from app.gui.results.cells import Grid
 from app.gui.results.table import TableView
 from app.gui.session import Session
+from app.gui.widgets import named
 from uplift_engine.records import Ints
 
 
 class Rows(Grid):
-    wraps = False
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.dataset = session, session.data
@@ -31,6 +30,9 @@ class Rows(Grid):
             return f"{value:.0f}" if abs(value) >= 1e6 and value.is_integer() else f"{value:.10g}"
         return "" if value is None else str(value)[:300]
 
+    def wraps(self, column: int) -> bool:
+        return False
+
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sorted_by, session = column, self.session
         if column < 0:
@@ -47,8 +49,7 @@ class Rows(Grid):
 
 
 def rows_table(session: Session) -> TableView:
-    table = TableView(sortable=True)
-    table.setAccessibleName("Rows")
+    table = named(TableView(sortable=True), "Rows")
     table.verticalHeader().show()
     table.verticalHeader().setFixedWidth(16 + 8 * len(f"{session.data.rows:,}"))
     table.present(Rows(session))

@@ -64,8 +64,8 @@ class Selectors(QFrame):
             return [*session.plan.roles.outcomes]
         if name == "model":
             models = [m for m in status.models if chosen.get("offer", m.offer) == m.offer] if status else []
-            goal = session.plan.goal if view.step in ("target", "score") else "response"
-            return [*dict.fromkeys(m.name for m in sorted(models, key=lambda m: (not m.champion, m.outcome != goal)))]
+            models.sort(key=lambda m: (not m.champion, m.outcome != "response"))
+            return [*dict.fromkeys(m.name for m in models)]
         predictors = status.overview.predictors if status else ()
         roles = session.plan.roles
         others = [n for n in session.data.names if n not in (roles.group, roles.response, roles.sales, roles.id)]

@@ -23,7 +23,7 @@ class TableView(QTableView):
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.grid: Grid | None = None
-        self.widths: list[int] = []
+        self._widths: list[int] = []
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -44,34 +44,40 @@ class TableView(QTableView):
         self.grid = grid
         grid.setParent(self)
         self.setModel(grid)
-        self.setWordWrap(grid.wraps)
+        self.setWordWrap(any(map(grid.wraps, range(len(grid.titles)))))
         grid.layoutChanged.connect(self.fit)
         grid.dataChanged.connect(self.fit)
-        self.widths = []
+        self._widths = []
         if self.isVisible():
             self.fit()
+
+    @property
+    def widths(self) -> list[int]:
+        """What each column needs."""
+        if self.grid and not self._widths:
+            measure, grid = self.fontMetrics().horizontalAdvance, self.grid
+            self._widths = [
+                PADDING + min(900 if grid.wraps(column) else 360, max(map(measure, grid.longest(column))))
+                for column in range(len(grid.titles))
+            ]
+        return self._widths
 
     def fit(self) -> None:
         """Columns get the room that their text needs. Where there is too little, prose wraps."""
         if (grid := self.grid) is None:
             return
         metrics, room = self.fontMetrics(), self.viewport().width()
-        self.widths = self.widths or [
-            PADDING + min(900 if grid.wraps else 300, max(map(metrics.horizontalAdvance, grid.longest(column))))
-            for column in range(len(grid.titles))
-        ]
         spare = room - sum(self.widths)
-        share = max(spare, 0) // len(self.widths)
-        widths = [width + (share if share < 170 else 90) for width in self.widths]
-        prose = [n for n, width in enumerate(self.widths) if grid.wraps and not grid.numeric[n] and width > PROSE]
+        widths = [width + max(spare, 0) // len(self.widths) for width in self.widths]
+        prose = [n for n, width in enumerate(self.widths) if width > PROSE and grid.wraps(n)]
         excess = sum(self.widths[column] - PROSE for column in prose)
         for column in prose if spare < 0 else ():
             widths[column] = max(PROSE, widths[column] + spare * (widths[column] - PROSE) // excess)
-        widths[prose[-1] if prose else -1] += max(room - sum(widths), 0) * (bool(prose) or not grid.numeric[-1])
+        widths[prose[-1] if prose else -1] += max(room - sum(widths), 0)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         for row in range(grid.length if prose else 0):
-            long = [(widths[n] - PADDING, text) for n in prose if len(text := grid.text(row, n)) > 20]
+            long = [(widths[n] - PADDING + 3, text) for n in prose if len(text := grid.text(row, n)) > 20]
             heights = [metrics.boundingRect(0, 0, w, 0, Qt.TextFlag.TextWordWrap, text).height() for w, text in long]
             self.setRowHeight(row, max([ROW_HEIGHT, *(height + 11 for height in heights)]))
 
