@@ -143,6 +143,7 @@ class Page(Record):
     blocks: tuple[Block, ...]
     currency: str = ""
     tab: str = ""  # a short name for the sheet, where the title is long
+    about: str = ""  # a sentence for the table of contents
     analyst: bool = False  # workings rather than findings: only such a page may show training rows
     one_page: bool = False  # shrunk to print on a single page
 

@@ -1,7 +1,9 @@
-"""The pages of the workbook and the PDF, in order. A new page needs a function and a line in `PAGES`."""
+"""The pages of the workbook and the PDF: the manager's, offer by offer, and then the analyst's."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import PurePath
 
 from reports.blocks import Block, Chart, KeyFigures, Note, Page, Table
@@ -22,7 +24,7 @@ from reports.sections import (
 from reports.sections.readout import readout
 from reports.sections.targeting import targeting
 from reports.sections.what_if import WhatIfPage, what_if_blocks
-from reports.sections.wording import offer_name
+from reports.sections.wording import capital, disclosures, offer_name, outcome_name
 from reports.views import Selection
 from uplift_engine.messages import UpliftError
 from uplift_engine.methods.benchmark import STRATEGIES
@@ -35,8 +37,25 @@ MOST_MODELS = 12
 ALL = Selection()
 
 
-def page(project: Project, title: str, blocks: Iterable[Block], tab: str = "", analyst: bool = False) -> Page:
-    return Page(title=title, blocks=tuple(blocks), currency=project.plan.report.currency, tab=tab, analyst=analyst)
+def page(project: Project, tab: str, title: str, about: str, blocks: Iterable[Block], analyst: bool = False) -> Page:
+    currency = project.plan.report.currency
+    return Page(tab=tab, title=title, about=about, blocks=tuple(blocks), currency=currency, analyst=analyst)
+
+
+def under(heading: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    """A view as a part of a page, which has an opening sentence of its own."""
+    yield Note(text=heading, style="heading")
+    for block in blocks:
+        yield block.model_copy(update={"style": "body"}) if isinstance(block, Note) and block.style == "lead" else block
+
+
+def joint_page(project: Project, tab: str, title: str, about: str, parts: dict[str, Iterable[Block]]) -> Iterator[Page]:
+    """An analyst's page with a part for each model or offer, if there are any. A shared footnote stands once."""
+    blocks = [block for heading, part in parts.items() for block in under(heading, part)]
+    last = {block.text: block for block in blocks if isinstance(block, Note) and block.style == "small"}
+    kept = [block for block in blocks if not isinstance(block, Note) or last.get(block.text, block) is block]
+    if kept:
+        yield page(project, tab, title, about, [Note(text=about, style="lead"), *kept], analyst=True)
 
 
 def table_first(blocks: Iterable[Block]) -> list[Block]:
@@ -49,17 +68,24 @@ def table_first(blocks: Iterable[Block]) -> list[Block]:
     return listed
 
 
-def for_offer(project: Project, name: str, offer: str) -> tuple[str, str]:
-    """A page's title and its tab, which name the offer where there are several."""
+def for_offer(project: Project, offer: str, tab: str, title: str = "") -> tuple[str, str]:
+    """A page's tab and its title, which name the offer where there are several. A tab has room for one word of it."""
     offers = project.overview().offers
     if len(offers) == 1:
-        return name, name
-    words = (word for word in offer.split() if sum(word in other.split() for other in offers) == 1)
-    return f"{name}, for {offer_name(offer)}", f"{next(words, offer)[:12]} - {name}"
+        return tab, title or tab
+    counts = Counter(word for one in offers for word in set(one.split()))
+    words = [next((word for word in one.split() if counts[word] == 1), one)[:12] for one in offers]
+    at = offers.index(offer)
+    word = words[at] if len({word.lower() for word in words}) == len(words) else f"Offer {at + 1}"
+    return f"{word} - {tab}", f"{title or tab}, for {offer_name(offer)}"
+
+
+def picked(model: ModelResult) -> Selection:
+    return Selection(offer=model.offer, model=model.name)
 
 
 def featured(project: Project) -> list[ModelResult]:
-    """The models with sheets of their own: every champion, then the response baseline, then as listed."""
+    """The models that are shown in detail: every champion, then the response baseline, then as listed."""
     models = [model for model in project.models() if not model.error]
     first = {m.offer: m.name for m in reversed(models) if m.method == "response"}
     order = [model.name for model in project.plan.listed()]
@@ -71,132 +97,173 @@ def featured(project: Project) -> list[ModelResult]:
 def summary_page(project: Project) -> Iterator[Page]:
     name = PurePath(project.data.source.name).name.partition(".")[0]
     title = project.plan.report.title or "Campaign results" + f": {name}" * bool(name)
-    made = page(project, title, summary.summary(project, ALL, tabled=True), "Summary")
+    about = "Whether the campaign worked, whether targeting helps, whom to contact, and how sure that is."
+    made = page(project, "Summary", title, about, summary.summary(project, ALL, tabled=True))
     yield made.model_copy(update={"one_page": len(project.overview().offers) <= 3})
 
 
-def money_pages(project: Project) -> Iterator[Page]:
+def target_page(project: Project) -> Iterator[Page]:
     if not lacking(project.plan):
-        yield page(project, "Whom to contact, and what it will earn", targeting(project, ALL), "Target")
-    for offer in dict.fromkeys(model.offer for model in project.models() if not model.error):
-        title, tab = for_offer(project, "What-if", offer)
+        about = "The advice in money, against contacting everyone or nobody."
+        yield page(project, "Target", "Whom to contact, and what it will earn", about, targeting(project, ALL))
+
+
+def what_if_page(project: Project, offer: str) -> Iterator[Page]:
+    if any(model.offer == offer and not model.error for model in project.models()):
+        names, about = for_offer(project, offer, "What-if"), "Type in costs and margin to see each rank's profit."
         if found := what_if(project, offer):
-            yield WhatIfPage(**dict(page(project, title, what_if_blocks(project, offer, found), tab)), what_if=found)
+            yield WhatIfPage(**dict(page(project, *names, about, what_if_blocks(project, offer, found))), what_if=found)
         else:
             text = "A what-if needs held-out customers: training rows promise money that is not there."
-            yield page(project, title, [Note(text=f"{text} Build again with validation.", style="lead")], tab)
+            yield page(project, *names, text, [Note(text=f"{text} Build again with validation.", style="lead")])
+
+
+def money_pages(project: Project) -> Iterator[Page]:
+    yield from target_page(project)
+    for offer in project.overview().offers:
+        yield from what_if_page(project, offer)
 
 
 def readout_page(project: Project) -> Iterator[Page]:
     if project.plan.readout.file:
-        yield page(project, "Read-out: promised against realised", readout(project, ALL), "Read-out")
+        about = "What the targeted campaign delivered, rank by rank."
+        yield page(project, "Read-out", "Read-out: promised against realised", about, readout(project, ALL))
 
 
 def campaign_pages(project: Project) -> Iterator[Page]:
-    yield page(project, "The campaign's overall effect", overview.overview(project, ALL), "Campaign")
+    blocks = list(overview.overview(project, ALL))
+    if project.overview().sales_histogram:
+        blocks += under("Distribution of sales", variables.sales(project, ALL))
+    about = "Each group's size and outcomes, and what each offer added."
+    yield page(project, "Campaign", "The campaign's overall effect", about, blocks)
     for column in project.plan.breakdown.columns:
         try:
-            blocks = list(overview.uplift_by(project, column))
+            blocks = table_first(overview.uplift_by(project, column))
         except UpliftError as error:
             if project.data.rows:
                 raise
             blocks = [Note(text=str(error), style="lead")]
-        yield page(project, f"Uplift by {project.overview().label(column)}", table_first(blocks), f"By {column}")
+        title = f"Uplift by {project.overview().label(column)}"
+        yield page(project, f"By {column}", title, "What each offer added within this column's values.", blocks)
 
 
-def rank_pages(project: Project) -> Iterator[Page]:
-    for model in featured(project):
-        if model.validation:
-            word = "Deciles" if len(model.validation[model.outcome].ranks) == 10 else "Ranks"
-            title, tab = for_offer(project, model.name, model.offer)
-            title = f"{word} of {title}" + " (champion)" * model.champion
-            tab = f"{word} {tab}" if tab == model.name else tab
-            yield page(project, title, table_first(ranks.validation_blocks(project, model, brief=True)), tab)
+def champion_pages(project: Project, model: ModelResult) -> Iterator[Page]:
+    """Its ranks, and its drivers, which are for the manager only if its ranking is reliable."""
+    outcome, name, which = capital(model.outcome), outcome_name(project, model.outcome), picked(model)
+    if model.validation:
+        word = "deciles" if len(model.validation[model.outcome].ranks) == 10 else "ranks"
+        names = for_offer(project, model.offer, f"{outcome} {word}", f"Uplift in {name} by {word[:-1]}")
+        about = f"Customers as ranked by the champion, '{model.name}', and what the offer added in each rank."
+        yield page(project, *names, about, table_first(ranks.ranks(project, which, brief=True)))
+    with suppress(*[UpliftError] * (not project.data.rows)):  # made champion after the rows were left out
+        blocks = list(explanation.drivers(project, which))
+        rest = list(under("Who is in the ranks?", explanation.who(project, which)))
+        if model.validation and not model.ranks_only:
+            rest += under("Do the predictions come true?", explanation.predicted(project, which))
+        blocks += [block for block in rest if block not in blocks]  # each warning once
+        names = for_offer(project, model.offer, f"{outcome} drivers", f"What drives the ranking of {name}")
+        about = f"The variables that '{model.name}' goes by, and who is in its top and bottom ranks."
+        yield page(project, *names, about, blocks, analyst=project.verdict(model, model.outcome) != "reliable")
 
 
-def comparison_pages(project: Project) -> Iterator[Page]:
-    shown, fitted = len(featured(project)), sum(not model.error for model in project.models())
+def offer_pages(project: Project) -> Iterator[Page]:
+    models, fitted = featured(project), sum(not model.error for model in project.models())
     for offer in project.overview().offers:
-        blocks = list(comparison.side_by_side(project, Selection(offer=offer)))
-        lead, *overlap = comparison.overlap(project, Selection(offer=offer))
-        if overlap:
-            heading = Note(text="Do the models pick the same customers?", style="heading")
-            blocks += [heading, lead.model_copy(update={"style": "body"}), *overlap]
-        if shown < fitted:
-            text = f"Of {fitted} models, {shown} have sheets of their own: the champions, then the first listed."
+        own, which = [model for model in models if model.offer == offer], Selection(offer=offer)
+        for model in (model for model in own if model.champion):
+            yield from champion_pages(project, model)
+        yield from what_if_page(project, offer)
+        blocks, overlap = list(comparison.side_by_side(project, which)), list(comparison.overlap(project, which))
+        if len(overlap) > 1:
+            blocks += under("Do the models pick the same customers?", overlap)
+        if len(models) < fitted:
+            text = f"Of {fitted} models, {len(models)} have rank tables here: the champions, then the first listed."
             blocks.insert(1, Note(text=f"{text} The project holds the rest.", style="small"))
-        title, tab = for_offer(project, "Model comparison", offer)
-        yield page(project, title, blocks, tab)
+        about = "How well each model ranks customers, and whether they pick the same ones."
+        yield page(project, *for_offer(project, offer, "Model comparison"), about, blocks)
+        names = for_offer(project, offer, "Other deciles", "Ranks of the other models")
+        others = {
+            model.name: ranks.in_brief(project, model) for model in own if model.validation and not model.champion
+        }
+        yield from joint_page(project, *names, "The ranks of each model that is not a champion.", dict(others))
 
 
 def leaderboard_pages(project: Project) -> Iterator[Page]:
-    for offer in project.overview().offers:
-        for outcome, board in leaderboard.boards(project, offer).items():
-            count, suffix = len(board.standings), " (sales)" * (outcome != project.plan.roles.outcomes[0])
-            sheets = (
-                ("Leaderboard", leaderboard.leaderboard, count > 1),
-                ("Strategies", strategies.strategies, count >= len(STRATEGIES)),
-                ("Campaigns", strategies.campaigns, project.plan.roles.campaign),
-            )
-            for name, section, wanted in sheets:
-                if wanted:
-                    title, tab = for_offer(project, name + suffix, offer)
-                    yield page(project, title, section(project, Selection(offer=offer, outcome=outcome)), tab)
+    offers = project.overview().offers
+    sizes = {
+        (offer, outcome): len(board.standings)
+        for offer in offers
+        for outcome, board in leaderboard.boards(project, offer).items()
+    }
+
+    def parts(view: Callable[[Project, Selection], Iterable[Block]], least: int) -> dict[str, Iterable[Block]]:
+        return {
+            for_offer(project, offer, capital(outcome_name(project, outcome)))[1]: view(project, which)
+            for (offer, outcome), size in sizes.items()
+            if size >= least and (which := Selection(offer=offer, outcome=outcome))
+        }
+
+    about = "Which models can be told apart, allowing for their number."
+    yield from joint_page(project, "Leaderboard", "Leaderboard", about, parts(leaderboard.leaderboard, 2))
+    about, found = (
+        "Each strategy with each learner, as Gubela et al. compare them.",
+        parts(strategies.strategies, len(STRATEGIES)),
+    )
+    yield from joint_page(project, "Strategies", "Strategy by learner", about, found)
+    if project.plan.roles.campaign:
+        about = "Uplift and Qini in each campaign."
+        yield from joint_page(project, "Campaigns", "Per campaign", about, parts(strategies.campaigns, 1))
+    if project.plan.screening.keep:
+        sizes = {(offer, outcome): 1 for offer in offers for outcome in project.plan.roles.outcomes}
+        about, found = (
+            "Which variables change the uplift, and which were kept.",
+            parts(partial(screening.screening, charted=4), 1),
+        )
+        yield from joint_page(project, "Screening", "Screening of variables", about, found)
 
 
-def explanation_pages(project: Project) -> Iterator[Page]:
-    for model in (model for model in project.models() if model.champion):
-        with suppress(*[UpliftError] * (not project.data.rows)):  # made champion after the rows were left out
-            title = for_offer(project, f"Why {model.name} picks whom it picks", model.offer)[0]
-            tab = for_offer(project, f"Drivers of {model.outcome}", model.offer)[1]
-            yield page(project, title, explanation.sheet(project, model), tab, analyst=not model.validation)
-
-
-def screening_pages(project: Project) -> Iterator[Page]:
-    for offer in project.overview().offers if project.plan.screening.keep else ():
-        for outcome in project.plan.roles.outcomes:
-            blocks = screening.screening(project, Selection(offer=offer, outcome=outcome), charted=4)
-            title, tab = for_offer(project, f"Screening for {outcome}", offer)
-            yield page(project, title, blocks, tab, analyst=True)
-
-
-def detail_pages(project: Project) -> Iterator[Page]:
-    for kind, (name, _) in details.DETAILS.items():
-        for model in featured(project):
-            if next((detail.kind for detail in model.details if detail.kind in details.DETAILS), None) == kind:
-                title = for_offer(project, f"{name} of {model.name}", model.offer)[0]
-                tab = for_offer(project, name, model.offer)[1]
-                yield page(project, title, details.detail_blocks(project, model), tab, analyst=True)
-
-
-def training_page(project: Project) -> Iterator[Page]:
-    if models := [model for model in featured(project) if model.training]:
-        blocks = ranks.training_blocks(project, models)
-        yield page(project, "Ranks on training rows, for the analyst", blocks, "Training rows", analyst=True)
+def model_pages(project: Project) -> Iterator[Page]:
+    models = featured(project)
+    for kind, (name, _, about) in details.DETAILS.items():
+        parts: dict[str, Iterable[Block]] = {
+            for_offer(project, model.offer, model.name)[1]: details.details(project, picked(model))
+            for model in models
+            if next((detail.kind for detail in model.details if detail.kind in details.DETAILS), None) == kind
+        }
+        yield from joint_page(project, name, name, about, parts)
+    if tables := [
+        ranks.training_table(model, found)
+        for model in models
+        for found in model.training.values()
+        if found.outcome == model.outcome or not model.validation
+    ]:
+        blocks: list[Block] = [
+            Note(text=ranks.FLATTERED, style="lead", tone="warning"),
+            *disclosures(project, models),
+            *tables,
+        ]
+        about = "Each model's ranks on the customers that it learned from, which flatter it."
+        yield page(project, "Training rows", "Ranks on training rows", about, blocks, analyst=True)
 
 
 def data_pages(project: Project) -> Iterator[Page]:
-    if project.overview().sales_histogram:
-        yield page(project, "Distribution of sales", table_first(variables.sales(project, ALL)), "Sales", analyst=True)
-    yield page(project, "Checks of the data", checks.experiment(project), "Checks", analyst=True)
-    yield page(project, "Settings, and notes on the data", settings.settings(project, ALL), "Settings", analyst=True)
+    about = "Whether the experiment can be trusted, and the balance of test and control."
+    yield page(project, "Checks", "Checks of the data", about, checks.experiment(project), analyst=True)
+    about, blocks = "Every option in use, the predictors, and what was left out.", settings.settings(project, ALL)
+    yield page(project, "Settings", "Settings, and notes on the data", about, blocks, analyst=True)
 
 
-PAGES: list[Callable[[Project], Iterable[Page]]] = [
+PAGES = (
     summary_page,
-    money_pages,
+    target_page,
     readout_page,
     campaign_pages,
-    rank_pages,
-    comparison_pages,
+    offer_pages,
     leaderboard_pages,
-    explanation_pages,
-    screening_pages,
-    detail_pages,
-    training_page,
+    model_pages,
     data_pages,
-]
+)
 
 
 def document(project: Project) -> list[Page]:
-    return [made for pages in PAGES for made in pages(project)]
+    return sorted((made for pages in PAGES for made in pages(project)), key=lambda made: made.analyst)

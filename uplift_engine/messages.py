@@ -35,3 +35,8 @@ def listing(names: list[str] | tuple[str, ...], most: int = 8) -> str:
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    """1 customer, 1,234 customers."""
+    return f"{number:,} {noun}{'s' * int(number != 1)}"

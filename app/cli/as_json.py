@@ -33,7 +33,7 @@ def results(project: Project) -> dict[str, Any]:
         "predictors": overview.predictors,
         "left_out": overview.left_out,
         "notices": notices,
-        "models": [_model(model) for model in models if not model.error],
+        "models": [_model(project, model) for model in models if not model.error],
         "advice": None if lacking(project.plan) else advice(advise(project)),
     }
 
@@ -72,12 +72,13 @@ def _effect(effect: Effect) -> dict[str, Any]:
     return effect.model_dump(exclude={"difference"}) | effect.difference.model_dump(include=INTERVAL)
 
 
-def _model(model: ModelResult) -> dict[str, Any]:
+def _model(project: Project, model: ModelResult) -> dict[str, Any]:
     figures = {"qini": "value", "low": "low", "high": "high", "verdict": "verdict", "plain_qini": "plain"}
     own = model.validation.get(model.outcome)
     return (
         model.model_dump(include={"name", "spec", "offer", "outcome", "champion"})
         | {key: model.qini and getattr(model.qini, name) for key, name in (figures | {"q_pct": "q_pct"}).items()}
+        | {"verdict_among_models": project.verdict(model, model.outcome)}
         | {"ranks": [_rank(rank) for rank in own.ranks] if own else []}
         | {"details": [detail.model_dump(mode="json") for detail in model.details]}
     )

@@ -1,20 +1,17 @@
-"""A matplotlib figure addressed in logical pixels from its top left, on which text is only ever text."""
+"""A drawing as shapes and labels, in logical pixels from its top left. A picture or a PDF page is painted from it."""
 
-import io
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
-import numpy as np
 from matplotlib import font_manager
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.transforms import Affine2D
-from PIL import Image
 
-from reports.render.palette import DARK, LIGHT
+from reports.render.palette import Theme
 
+Point = tuple[float, float]
+DASHES = (5.6, 4.2)
 SIZE = 11  # of ordinary text, in pixels
 # For the scripts that matplotlib's own DejaVu Sans lacks, where the system has them.
 FALLBACKS = (
@@ -38,11 +35,28 @@ class XAxis(NamedTuple):
     high: float
 
 
-@dataclass(frozen=True)
-class Picture:
-    png: bytes
-    spots: tuple[Spot, ...] = ()
-    x_axis: XAxis | None = None
+class Shape(NamedTuple):
+    """A line through the points or, with no `width`, the area within them."""
+
+    points: list[Point]
+    colour: str
+    width: float
+    dashed: bool
+    opacity: float
+
+
+class Label(NamedTuple):
+    """One line of text. Its baseline passes `drop` below the point, and `anchor` is the share that lies before it."""
+
+    x: float
+    y: float
+    drop: float
+    text: str
+    size: float
+    colour: str
+    bold: bool
+    anchor: float
+    turn: float  # degrees, anticlockwise
 
 
 @cache
@@ -52,7 +66,7 @@ def families() -> list[str]:
 
 
 @cache
-def _advance(letter: str) -> float | None:
+def advance(letter: str) -> float | None:
     """A letter's width in ems, if DejaVu Sans has it."""
     font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
     if not font.get_char_index(ord(letter)):
@@ -63,7 +77,7 @@ def _advance(letter: str) -> float | None:
 
 def measure(text: str, size: float = SIZE) -> float:
     """The width of the longest line, allowing for hinting. Automatic layout would need a slow trial drawing."""
-    return 1.07 * size * max(sum(_advance(letter) or 1 for letter in line) for line in text.split("\n"))
+    return 1.07 * size * max(sum(advance(letter) or 1 for letter in line) for line in text.split("\n"))
 
 
 def fitted(text: str, room: float, lines: int = 1, size: float = SIZE) -> str:
@@ -79,32 +93,48 @@ def fitted(text: str, room: float, lines: int = 1, size: float = SIZE) -> str:
     return wrapped
 
 
+@dataclass
 class Canvas:
-    def __init__(self, width: float, height: float, scale: float, dark: bool) -> None:
-        self.width, self.height, self.theme = width, height, DARK if dark else LIGHT
-        # At 72 dots an inch, a point is a logical pixel.
-        inches = [(round(side * scale) + 1e-6) / (72 * scale) for side in (width, height)]
-        self.figure = Figure((inches[0], inches[1]), dpi=72 * scale, facecolor=self.theme.ground)
-        self.agg = FigureCanvasAgg(self.figure)
-        self.pixels = Affine2D().scale(scale, -scale).translate(0, height * scale)
-        self.spots: list[Spot] = []
+    """Labels lie above shapes, and later shapes above earlier ones."""
 
-    def text(self, x: float, y: float, text: str, size: float = SIZE, **style: Any) -> None:
-        style = {"color": self.theme.muted, "ha": "center", "va": "center"} | style
-        family = families()[:1]
-        if any(_advance(letter) is None for letter in text.replace("\n", "")):
-            family, style["weight"] = families(), "normal"  # not every fallback has a bold face
-        self.figure.text(x, y, text, size=size, family=family, transform=self.pixels, parse_math=False, **style)
+    width: float
+    height: float
+    theme: Theme
+    shapes: list[Shape] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    spots: list[Spot] = field(default_factory=list)
+    x_axis: XAxis | None = None
+
+    def line(self, points: Iterable[Point], colour: str, width: float = 1.1, dashed: bool = False) -> None:
+        if len(listed := list(points)) > 1:
+            self.shapes.append(Shape(listed, colour, width, dashed, 1))
+
+    def area(self, points: Iterable[Point], colour: str, opacity: float = 1) -> None:
+        if len(listed := list(points)) > 2:
+            self.shapes.append(Shape(listed, colour, 0, False, opacity))
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        size: float = SIZE,
+        *,
+        colour: str = "",
+        bold: bool = False,
+        align: Literal["left", "centre", "right"] = "centre",
+        hang: bool = False,
+        turn: float = 0,
+    ) -> None:
+        """`y` is the text's middle, or its top if it is to `hang`."""
+        lines, anchor = text.split("\n"), {"left": 0, "centre": 0.5, "right": 1}[align]
+        first = 0.8 if hang else 0.33 - 0.6 * (len(lines) - 1)
+        for number, line in enumerate(filter(None, lines)):
+            drop = size * (first + 1.2 * number)
+            self.labels.append(Label(x, y, drop, line, size, colour or self.theme.muted, bold, anchor, turn))
 
     def title(self, text: str) -> float:
         """Returns where the room beneath it starts."""
         text = fitted(text, (self.width - 20) / 1.14, 2, 12)  # bold is that much wider
-        self.text(10, 9, text, 12, ha="left", va="top", weight="bold", color=self.theme.ink)
+        self.text(10, 9, text, 12, colour=self.theme.ink, bold=True, align="left", hang=True)
         return 30 + 15 * text.count("\n")
-
-    def picture(self, x_axis: XAxis | None = None) -> Picture:
-        self.figure.draw(self.agg.get_renderer())  # type: ignore[no-untyped-call]
-        png = io.BytesIO()
-        pixels = np.asarray(self.agg.buffer_rgba())  # type: ignore[no-untyped-call]
-        Image.fromarray(pixels).convert("RGB").save(png, "png", compress_level=1)
-        return Picture(png.getvalue(), tuple(self.spots), x_axis)

@@ -5,16 +5,20 @@ from functools import partial
 from typing import Any
 
 from openpyxl import Workbook
-from openpyxl.utils import get_column_letter
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.worksheet.hyperlink import Hyperlink
 
-from reports.blocks import Cell, Chart, Format, Page, Table, Tree
+from reports.blocks import Cell, Chart, Column, Format, Note, Page, Table, Tree
 from reports.formats import decimals
 from reports.render.excel_charts import native_chart
 from reports.render.excel_sheet import Sheet, column_range, column_widths
 from reports.render.excel_styles import clean, dress, heading, put, sheet_name
 from reports.render.excel_what_if import write_what_if
-from reports.render.palette import BAND, NAVY, REFERENCE
+from reports.render.palette import BAND, NAVY, REFERENCE, TEST
 from reports.sections.what_if import WhatIfPage
+
+FEW = 4  # sheets, which need no table of contents
 
 
 def workbook(pages: Sequence[Page]) -> Any:
@@ -53,7 +57,28 @@ def workbook(pages: Sequence[Page]) -> Any:
         sheet.write(page)
         for chart, anchor in sheet.charts:
             worksheet.add_chart(native_chart(chart, partial(locate, sheet, chart), page.currency), anchor)
+    if len(pages) > FEW:
+        _contents(book, pages)
     if not columns:
         book.remove(spare)
     book.active = 0
     return book
+
+
+def _contents(book: Any, pages: Sequence[Page]) -> None:
+    """The second sheet, with a link to each of the others."""
+    named = list(zip(book.sheetnames, pages, strict=False))
+    tables = [
+        Table(title=title, columns=(Column(title="Sheet"), Column(title="What it shows")), rows=rows)
+        for analyst, title in ((False, "For the campaign manager (blue tabs)"), (True, "For the analyst (grey tabs)"))
+        if (rows := tuple((name, page.about) for name, page in named if page.analyst == analyst))
+    ]
+    worksheet = book.create_sheet(sheet_name("Contents", book.sheetnames), 1)
+    worksheet.sheet_properties.tabColor = NAVY[1:]
+    sheet = Sheet(worksheet, [30, 84], one_page=len(pages) < 60)
+    sheet.write(Page(title="Contents", blocks=(Note(text="Click a name to go to its sheet."), *tables)))
+    link = Font("Calibri", 10, color=TEST[1:], underline="single")
+    for head, _, table in sheet.heads:
+        for row, (name, _) in enumerate(table.rows, head + 1):
+            cell = worksheet.cell(row, 1)
+            cell.hyperlink, cell.font = Hyperlink(cell.coordinate, location=f"{quote_sheetname(name)}!A1"), link

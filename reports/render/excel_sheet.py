@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
-from openpyxl.styles import Border, Side
 from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.pagebreak import Break
 from rich.cells import cell_len
@@ -19,7 +19,7 @@ from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map
 from uplift_engine.messages import UpliftError
 
 MOST_ROWS = 1_048_576
-LEAST_WIDTH, PORTRAIT_WIDTH = 112, 140  # of a sheet, in digits
+LEAST_WIDTH, PORTRAIT_WIDTH = 112, 150  # of a sheet, in digits
 DIGIT = 5.25  # a digit's width in points
 NOTES = {"lead": (12, True), "heading": (12, True), "body": (10.5, False), "small": (9, False)}  # size, bold
 Placed = tuple[Chart, Any]  # with its anchor
@@ -87,8 +87,8 @@ class Sheet:
 
     def span(self, first: int, last: int, row: int | None = None) -> Any:
         row = row or self.row
-        if last > first:
-            self.worksheet.merge_cells(start_row=row, end_row=row, start_column=first, end_column=last)
+        if last > first:  # merge_cells would also restyle every cell of the range, which is slow
+            self.worksheet.merged_cells.ranges.add(CellRange(min_col=first, max_col=last, min_row=row, max_row=row))
         return self.worksheet.cell(row, first)
 
     def text(self, text: str, size: float, bold: bool, colour: str, above: float = 0) -> None:
@@ -106,7 +106,7 @@ class Sheet:
 
     def figures(self, block: KeyFigures) -> None:
         """Cards side by side, each on the columns that come nearest to an equal share."""
-        most, white = min(len(self.widths), 4), Side("thick", color="FFFFFF")
+        most = min(len(self.widths), 5)
         self.keep(70)
         for start in range(0, len(block.figures), most):
             figures, cuts, heights = block.figures[start : start + most], [0], [16.0, 26.0, 6.0]
@@ -117,12 +117,19 @@ class Sheet:
             for figure, (first, last) in zip(figures, pairwise([*cuts, len(self.widths)]), strict=True):
                 for line, value in enumerate((figure.label, figure.value, figure.detail)):
                     big = line == 1
-                    self.worksheet.cell(self.row + line, first + 1).border = Border(left=white, right=white)
                     cell = self.span(first + 1, last, self.row + line)
                     put(cell, value, figure.format if big else "text", self.currency)
                     if big and figure.format == "points" and isinstance(value, float) and is_number(value):
                         cell.value, cell.number_format = value * 100, cell.number_format.replace("%", '" pts"')
-                    dress(cell, 16 if big else 9, big, TONES[figure.tone] if big else LIGHT.muted, BAND, "center")
+                    dress(
+                        cell,
+                        16 if big else 9,
+                        big,
+                        TONES[figure.tone] if big else LIGHT.muted,
+                        BAND,
+                        "center",
+                        border="card",
+                    )
                     words, room = show(value, figure.format, self.currency), self.edges[last] - self.edges[first]
                     heights[line] = max(heights[line], text_height(words, room, 16 if big else 9, big))
             for height in heights:
@@ -133,7 +140,7 @@ class Sheet:
         lines = [*table.rows, *filter(None, [table.total])]
         if self.row + len(lines) + 3 > MOST_ROWS:
             raise UpliftError(f"'{table.title}' has {len(lines):,} rows, more than a sheet holds. Save it as CSV.")
-        self.keep(70 + 17 * len(lines))
+        self.keep(70 + 16 * len(lines))
         if table.title:
             self.text(table.title, 11, True, NAVY, 6)
         ends = list(range(1, len(table.columns) + 1))  # long text in a narrow table runs on to the sheet's edge
@@ -144,16 +151,18 @@ class Sheet:
             self.ranges.setdefault(values, column_range(self.worksheet, at, self.row, len(values)))
         places, heat = column_decimals(table), heat_map(table)
         for row, line in enumerate(lines):
-            total, tone, height = row == len(table.rows), table.tones.get(row), 17.0
+            total, tone, height = row == len(table.rows), table.tones.get(row), 16.0
             for at, (value, column) in enumerate(zip(line, table.columns, strict=True)):
                 cell, words = self.worksheet.cell(self.row, at + 1), column.format == "text"
                 put(cell, value, column.format, self.currency, places[at])
                 ground = heat.get((row, at)) or (BAND if total else TINTS[tone] if tone else "")
                 align = "left" if words else "right"
-                dress(cell, bold=total, ground=ground, align=align, indent=words and at > 0, ruled=True)
+                dress(cell, bold=total, ground=ground, align=align, indent=words and at > 0, border="rule")
                 self.span(at + 1, ends[at])
+                for covered in range(at + 2, ends[at] + 1):
+                    dress(self.worksheet.cell(self.row, covered), border="rule")
                 if isinstance(value, str):
-                    height = max(height, text_height(value, self.edges[ends[at]] - self.edges[at] - 1, bold=total))
+                    height = max(height, text_height(value, self.edges[ends[at]] - self.edges[at] - 1, bold=total) - 1)
             self.advance(height)
         self.advance(8)
 
@@ -164,8 +173,7 @@ class Sheet:
             cell, title = self.span(at + 1, ends[at]), heading(column.title, column.format)
             words = column.format == "text"
             put(cell, title)
-            dress(cell, 10, True, "#FFFFFF", NAVY, "left" if words else "right", indent=words and at > 0)
-            cell.border = Border(left=Side("thin", color=LIGHT.muted[1:]))
+            dress(cell, 10, True, "#FFFFFF", NAVY, "left" if words else "right", indent=words and at > 0, border="head")
             height = max(height, text_height(title.replace("\u00a0", "_"), self.widths[at], bold=True) + 2)
             if column.help:
                 tip = DataValidation(prompt=clean(column.help)[:255], showInputMessage=True, sqref=cell.coordinate)
@@ -180,9 +188,7 @@ class Sheet:
         for index, chart in enumerate(charts):
             corners = []
             for side, row in ((index, self.row - 1), (index + 1, self.row - 1 + rows)):
-                across = self.edges[-1] * side / len(charts) + (0.3 if side == index else -0.3) * (
-                    0 < side < len(charts)
-                )
+                across = self.edges[-1] * side / len(charts) + (0.3 * (side > 0) if side == index else -0.3)
                 column = bisect_right(self.edges, across) - 1
                 corners.append(AnchorMarker(column, int((across - self.edges[column]) * DIGIT * 12_700), row))
             self.charts.append((chart, TwoCellAnchor("oneCell", *corners)))

@@ -16,7 +16,12 @@ from reports.render.palette import LIGHT
 
 ILLEGAL = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 EPOCH = 25_569  # 1970-01-01 as Excel counts days
-RULE = Border(bottom=Side("thin", color=LIGHT.grid[1:]))
+BORDERS = {
+    "rule": Border(bottom=Side("thin", color=LIGHT.grid[1:])),
+    "head": Border(left=Side("thin", color=LIGHT.muted[1:])),
+    "card": Border(left=Side("thick", color="FFFFFF")),
+    "box": Border(*[Side("thin", color=LIGHT.muted[1:])] * 4),
+}
 
 
 def clean(text: str) -> str:
@@ -76,18 +81,18 @@ def dress(
     align: str = "left",
     vertical: str = "center",
     indent: bool = False,
-    ruled: bool = False,
+    border: str = "",
 ) -> None:
     """openpyxl hashes a whole style at each assignment, so a look that was met before is copied instead."""
     known = _DRESSED.setdefault(cell.parent.parent, {})
-    look = (*(cell._style or ()), size, bold, colour, ground, align, vertical, indent, ruled)
+    look = (*(cell._style or ()), size, bold, colour, ground, align, vertical, indent, border)
     if look not in known:
         cell.font = Font("Calibri", size, bold, color=colour[1:])
         cell.alignment = Alignment(align, vertical, wrap_text=True, indent=int(indent))
         if ground:
             cell.fill = PatternFill("solid", fgColor=ground[1:])
-        if ruled:
-            cell.border = RULE
+        if border:
+            cell.border = BORDERS[border]
         known[look] = copy(cell._style)
     cell._style = copy(known[look])
 
@@ -95,5 +100,9 @@ def dress(
 def text_height(text: str, width: float, size: float = 10, bold: bool = False) -> float:
     """Points for text wrapped in columns of this width. Excel never fits merged cells to their text by itself."""
     letters = (width - 1) * 11 / size * (1.03 if bold else 1.08) * (len(text) or 1) / (cell_len(text) or 1)
-    lines = sum(len(textwrap.wrap(part, max(math.floor(letters), 1))) or 1 for part in text.split("\n"))
+    lines = (
+        1
+        if len(text) < letters and "\n" not in text
+        else sum(len(textwrap.wrap(part, max(math.floor(letters), 1))) or 1 for part in text.split("\n"))
+    )
     return min(lines * size * 1.3 + 4, 409)

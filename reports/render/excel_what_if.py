@@ -3,19 +3,18 @@
 from typing import Any
 
 from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Border, PatternFill, Side
+from openpyxl.styles import PatternFill
 from openpyxl.utils import quote_sheetname
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from reports.blocks import Figure, Note
 from reports.render.excel_charts import native_chart
 from reports.render.excel_sheet import Sheet
-from reports.render.excel_styles import RULE, dress, number_format, put
+from reports.render.excel_styles import dress, number_format, put
 from reports.render.palette import LIGHT, NAVY, TINTS, TONES
 from reports.sections.what_if import WhatIfPage, inputs, results
 
 INPUT, TYPED = "#FFF9DB", "#0000FF"  # the ground and ink that spreadsheet users know as "type here"
-BOX = Border(*[Side("thin", color=LIGHT.muted[1:])] * 4)
 FORMULAS = {
     "E": "={audience}*B{row}",
     "F": "=E{row}*({contact}+{incentive}*D{row})",
@@ -31,12 +30,12 @@ def _line(sheet: Sheet, figure: Figure) -> Any:
     """A label, its value and a remark. Returns the value's cell."""
     label, cell, remark = sheet.span(1, 3), sheet.worksheet.cell(sheet.row, 4), sheet.span(5, len(sheet.widths))
     put(label, figure.label)
-    dress(label, 11)
+    for column in (1, 2, 3):
+        dress(sheet.worksheet.cell(sheet.row, column), 11, border="rule")
     put(cell, figure.value, figure.format, sheet.currency)
-    dress(cell, 11, True, align="right")
+    dress(cell, 11, True, align="right", border="rule")
     put(remark, f"{figure.detail} {figure.help}".strip())
     dress(remark, 9, bool(figure.detail), TONES[figure.tone] if figure.detail else LIGHT.muted, indent=True)
-    label.border = cell.border = RULE
     sheet.advance(19)
     return cell
 
@@ -45,8 +44,8 @@ def _input(sheet: Sheet, figure: Figure) -> str:
     cell = _line(sheet, figure)
     if figure.format == "money":
         cell.number_format = number_format("money", 2, sheet.currency) + "##"
-    dress(cell, 11, True, TYPED, INPUT, "right")
-    cell.border, most = BOX, 1 if figure.format == "percent" else 10**15
+    dress(cell, 11, True, TYPED, INPUT, "right", border="box")
+    most = 1 if figure.format == "percent" else 10**15
     error = "Enter a share from 0% to 100%." if most == 1 else "Enter a number of zero or more."
     check = DataValidation("decimal", "0", str(most), True, operator="between", error=error, sqref=cell.coordinate)
     sheet.worksheet.add_data_validation(check)
@@ -68,9 +67,7 @@ def write_what_if(worksheet: Any, page: WhatIfPage) -> None:
     sheet.reserve([chart])
 
     start = (0, 0.0, None, None, 0, 0.0, 0.0, None, 0.0, 0.0, None)  # contacting nobody, where the chart begins
-    rois = tuple(
-        tuple(0.0 if cell is None else cell for cell in row) for row in table.rows
-    )  # so that each has a format
+    rois = [tuple(cell or 0.0 for cell in row) for row in table.rows]  # so that each has a format
     sheet.table(table.model_copy(update={"rows": (("None", *start[1:]), *rois)}))
     top = sheet.heads[-1][0] + 1
     first, last = top + 1, top + len(table.rows)

@@ -1,39 +1,48 @@
-"""Charts as pictures. It uses no global matplotlib state, so any thread may draw."""
+"""A chart or a tree laid out on a canvas, and as a picture for the window."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from reports.blocks import Chart, Format, Series, Tree
-from reports.formats import show, step_decimals
-from reports.render.canvas import Canvas, Picture, Spot, XAxis, fitted, measure
-from reports.render.palette import series_colours
+from reports.formats import is_number, show, step_decimals
+from reports.render.canvas import Canvas, Point, Spot, XAxis, fitted, measure
+from reports.render.palette import DARK, LIGHT, series_colours
+from reports.render.png import png
 from reports.render.tree_figure import draw_tree
-from uplift_engine.records import Floats
 
-__all__ = ["Picture", "Spot", "XAxis", "draw"]
-
-DASHES = (0, (4, 3))
 Ticks = list[tuple[float, str]]
+Scale = tuple[tuple[float, float], Ticks, str]  # the limits, the ticks and the label of an axis
+Place = Callable[[float, float], Point]  # from a position among the x and a value, to pixels
+DOT = [(3.5 * math.cos(step * math.pi / 8), 3.5 * math.sin(step * math.pi / 8)) for step in range(16)]
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    spots: tuple[Spot, ...]
+    x_axis: XAxis | None
 
 
 def draw(
     chart: Chart | Tree, width: float, height: float, scale: float = 1.0, dark: bool = False, currency: str = ""
 ) -> Picture:
     """`width` and `height` are logical pixels, and the image has `scale` times as many."""
-    canvas = Canvas(max(width, 200), max(height, 160), scale, dark)
+    canvas = Canvas(max(width, 200), max(height, 160), DARK if dark else LIGHT)
+    lay_out(canvas, chart, currency)
+    return Picture(png(canvas, scale), tuple(canvas.spots), canvas.x_axis)
+
+
+def lay_out(canvas: Canvas, chart: Chart | Tree, currency: str) -> None:
     if isinstance(chart, Tree):
-        return draw_tree(canvas, chart, currency)
+        draw_tree(canvas, chart, currency)
+        return
     colours, across = series_colours(chart), chart.shape == "across"
     top = _legend(canvas, chart, colours, canvas.title(chart.title)) + 8
     names = [show(x, chart.x_format, currency) for x in chart.x]
-    x = np.array(chart.x, float) if chart.numeric else np.arange(len(names), dtype=float)
+    x = [float(value if chart.numeric else at) for at, value in enumerate(chart.x)]
     marker = [] if chart.marker is None else [chart.marker]
 
     values = [v for s in chart.series for part in (s.values, s.low, s.high, s.least, s.most) for v in part]
@@ -49,25 +58,27 @@ def draw(
     if across:
         x_ticks = [(at, fitted(name, canvas.width * 0.4)) for at, name in x_ticks]
         x_ticks = x_ticks[:: math.ceil(12 * max(len(x), 1) / max(canvas.height - top - 44, 12))]
-        axes, box = _frame(canvas, top, (y_range, y_ticks, chart.y_label), (x_range[::-1], x_ticks, ""), chart)
+        place = _frame(canvas, top, (y_range, y_ticks, chart.y_label), (x_range[::-1], x_ticks, ""), chart)
     else:
-        axes, box = _frame(canvas, top, (x_range, x_ticks, chart.x_label), (y_range, y_ticks, chart.y_label), chart)
+        place = _frame(canvas, top, (x_range, x_ticks, chart.x_label), (y_range, y_ticks, chart.y_label), chart)
 
     solid = [series for series in chart.series if series.role != "reference"]
     slot = 0 if chart.numeric else (0.76 if len(x) > 2 else 0.5) / max(len(solid), 1)
-    for series, colour in zip(chart.series, colours, strict=True):
-        at = x if series.role == "reference" else x + slot * (solid.index(series) - (len(solid) - 1) / 2)
-        _plot(axes, chart, series, at, slot, colour, canvas.theme.ink)
-        points = np.column_stack([at, np.array(series.values, float)])[:, :: -1 if across else 1]
-        pixels = (axes.transData - canvas.pixels).transform(points)
-        for index in np.flatnonzero(np.isfinite(points).all(axis=1)).tolist():
-            text = f"{chart.x_label}: {names[index]}".lstrip(": ") + "\n" + _hover(chart, series, index, currency)
-            canvas.spots.append(Spot(float(pixels[index, 0]), float(pixels[index, 1]), text))
+    for series, colour in sorted(zip(chart.series, colours, strict=True), key=lambda one: one[0].role == "reference"):
+        shift = 0 if series.role == "reference" else slot * (solid.index(series) - (len(solid) - 1) / 2)
+        points = {at: (x[at] + shift, y) for at, y in enumerate(series.values) if y is not None and is_number(y)}
+        if series.role == "reference" or chart.shape == "lines":
+            _curve(canvas, place, chart, series, points, colour)
+        else:
+            _marks(canvas, place, chart, series, points, colour, slot)
+        for at, point in points.items():
+            text = f"{chart.x_label}: {names[at]}".lstrip(": ") + "\n" + _hover(chart, series, at, currency)
+            canvas.spots.append(Spot(*place(*point), text))
     for position in marker:
-        if not (chart.numeric or across):
-            position = chart.x.index(position) if position in chart.x else position
-        axes.axvline(position, color=canvas.theme.ink, linewidth=1.4)
-    return canvas.picture(XAxis(*box, *map(float, axes.get_xlim())) if marker else None)
+        if not (chart.numeric or across) and position in chart.x:
+            position = chart.x.index(position)
+        ends = [place(end, position) for end in x_range] if across else [place(position, end) for end in y_range]
+        canvas.line(ends, canvas.theme.ink, 1.4)
 
 
 def _hover(chart: Chart, series: Series, index: int, currency: str) -> str:
@@ -101,22 +112,17 @@ def _legend(canvas: Canvas, chart: Chart, colours: list[str], top: float) -> flo
         if x + 22 + measure(name) > canvas.width - 6:
             x, y = 10, y + 16
         if y > canvas.height * 0.4:
-            canvas.text(x, y, f"and {len(colours) - index} more", ha="left")
+            canvas.text(x, y, f"and {len(colours) - index} more", align="left")
             break
         dashed = series.role == "reference"
-        key = Line2D([x, x + 16], [y, y], color=colour, lw=1.4 if dashed else 6, ls=DASHES if dashed else "-")
-        key.set(transform=canvas.pixels, solid_capstyle="butt")
-        canvas.figure.add_artist(key)
-        canvas.text(x + 21, y, name, ha="left")
+        canvas.line([(x, y), (x + 16, y)], colour, 1.4 if dashed else 6, dashed)
+        canvas.text(x + 21, y, name, align="left")
         x += 36 + measure(name)
     return y + 10
 
 
-Scale = tuple[tuple[float, float], Ticks, str]
-
-
-def _frame(canvas: Canvas, top: float, below: Scale, beside: Scale, chart: Chart) -> tuple[Axes, tuple[float, float]]:
-    """Axes with their grid and labels, and their left and right edges. matplotlib's own ticks take thrice as long."""
+def _frame(canvas: Canvas, top: float, below: Scale, beside: Scale, chart: Chart) -> Place:
+    """The grid and the labels of both axes."""
     (x_range, x_ticks, x_label), (y_range, y_ticks, y_label) = below, beside
     left = min(max((measure(name) for _, name in y_ticks), default=0), canvas.width / 2) + (32 if y_label else 16)
     x_numbers = chart.numeric or chart.shape == "across"
@@ -135,65 +141,66 @@ def _frame(canvas: Canvas, top: float, below: Scale, beside: Scale, chart: Chart
             x_ticks = [(at, fitted(name, min(canvas.height * 0.4, 1.3 * (left + at * slot)))) for at, name in shown]
             depth = 10 + 0.65 * max(measure(name) for _, name in x_ticks)
     bottom = max(canvas.height - depth - (32 if x_label else 14), top + 20)
-    across, down = canvas.width, canvas.height
-    axes = canvas.figure.add_axes((left / across, 1 - bottom / down, (right - left) / across, (bottom - top) / down))
-    axes.set(xlim=x_range, ylim=y_range)
-    axes.set_axis_off()
-    place = (axes.transData - canvas.pixels).transform
-    lines = []  # the ends of each, and whether it marks zero
+
+    def place(x: float, y: float) -> Point:
+        across, up = ((value - low) / (high - low) for value, (low, high) in ((x, x_range), (y, y_range)))
+        return left + across * (right - left), bottom - up * (bottom - top)
+
     for at, name in x_ticks:
-        x = place((at, 0))[0]
-        slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        canvas.text(x, bottom + 6, name, va="top", **slant)
-        lines += [([(x, top), (x, bottom)], at == 0 and not chart.numeric)] * x_numbers
+        x = place(at, 0)[0]
+        canvas.text(x, bottom + 6, name, align="right" if slanted else "centre", hang=True, turn=40 * slanted)
+        if x_numbers:
+            zero = at == 0 and not chart.numeric
+            canvas.line([(x, top), (x, bottom)], canvas.theme.muted if zero else canvas.theme.grid, 0.8)
     for at, name in y_ticks:
-        y = place((0, at))[1]
-        canvas.text(left - 6, y, name, ha="right")
-        lines += [([(left, y), (right, y)], at == 0)] * (chart.shape != "across")
-    shades = [canvas.theme.muted if zero else canvas.theme.grid for _, zero in lines]
-    grid = LineCollection([ends for ends, _ in lines], colors=shades, linewidths=0.8, zorder=0)
-    grid.set(transform=canvas.pixels, clip_on=False)
-    axes.add_collection(grid, autolim=False)
-    canvas.text((left + right) / 2, down - 13, fitted(x_label, min(across - 20, right - left + 20)))
-    canvas.text(13, (top + bottom) / 2, fitted(y_label, 2 * min(down - (top + bottom) / 2, down / 2) - 8), rotation=90)
-    return axes, (left, right)
+        y = place(0, at)[1]
+        canvas.text(left - 6, y, name, align="right")
+        if chart.shape != "across":
+            canvas.line([(left, y), (right, y)], canvas.theme.muted if at == 0 else canvas.theme.grid, 0.8)
+    middle, down = (top + bottom) / 2, canvas.height
+    canvas.text((left + right) / 2, down - 13, fitted(x_label, min(canvas.width - 20, right - left + 20)))
+    canvas.text(13, middle, fitted(y_label, 2 * min(down - middle, down / 2) - 8), turn=90)
+    if chart.marker is not None:
+        canvas.x_axis = XAxis(left, right, *x_range)
+    return (lambda x, y: place(y, x)) if chart.shape == "across" else place
 
 
-def _plot(axes: Axes, chart: Chart, series: Series, x: Floats, slot: float, colour: str, ink: str) -> None:
-    y, low, high, least, most = (
-        np.array(part or [None] * len(x), float)
-        for part in (series.values, series.low, series.high, series.least, series.most)
-    )
-    turn = -1 if chart.shape == "across" else 1
+def _ends(low: Sequence[float | None], high: Sequence[float | None]) -> dict[int, Point]:
+    """The intervals that are known, by their place in a series."""
+    pairs = enumerate(zip(low, high, strict=True))
+    return {at: (a, b) for at, (a, b) in pairs if a is not None and b is not None and math.isfinite(a + b)}
 
-    def strokes(xs: list[Floats], ys: list[Floats], colour: str, width: float = 1.1, filled: bool = False) -> None:
-        """A line or a shape for each x, through these corners."""
-        shapes = np.stack([np.column_stack(xs), np.column_stack(ys)][::turn], axis=-1)
-        kind = PolyCollection if filled else LineCollection
-        whole = list(shapes[np.isfinite(shapes).all(axis=(1, 2))])
-        axes.add_collection(kind(whole, color=colour, linewidths=0 if filled else width, zorder=2), autolim=False)
 
-    def whiskers(low: Floats, high: Floats, colour: str) -> None:
-        cap = min(slot / 6, len(x) / 120)
-        strokes([x - cap, x + cap, x, x, x - cap, x + cap], [low, low, low, high, high, high], colour)
+def _curve(canvas: Canvas, place: Place, chart: Chart, series: Series, points: dict[int, Point], colour: str) -> None:
+    along, dashed = sorted(points.values(), key=lambda point: point[0]), series.role == "reference"
+    if not chart.numeric and len({y for _, y in along}) == 1:
+        along = [(-0.6, along[0][1]), (len(chart.x) - 0.4, along[0][1])]
+    band = sorted((points[at][0], *ends) for at, ends in _ends(series.low, series.high).items() if at in points)
+    canvas.area([*(place(x, low) for x, low, _ in band), *(place(x, high) for x, _, high in band[::-1])], colour, 0.18)
+    canvas.line([place(*point) for point in along], colour, 1.4 if dashed else 2, dashed)
 
-    known, sides = np.isfinite(y), [x - slot * 0.47] * 2 + [x + slot * 0.47] * 2
-    if series.role == "reference" or chart.shape == "lines":
-        order = np.flatnonzero(known)[np.argsort(x[known], kind="stable")]
-        along, dashed = x[order], series.role == "reference"
-        if not chart.numeric and len(set(y[known])) == 1:
-            along, order = np.array([-0.6, len(x) - 0.4]), order[[0, 0]]
-        width, style = (1.4, DASHES) if dashed else (2, "-")
-        axes.add_line(Line2D(*[along, y[order]][::turn], color=colour, lw=width, ls=style, zorder=3))
-        if series.low and turn == 1:
-            axes.fill_between(along, low[order], high[order], color=colour, alpha=0.18, linewidth=0)
-    elif chart.shape == "boxes":
-        whiskers(least, most, ink)
-        strokes(sides, [low, high, high, low], colour, filled=True)
-        strokes(sides[1:3], [y, y], ink, 2)
-    elif chart.shape in ("bars", "across"):
-        strokes(sides, [0 * y, y, y, 0 * y], colour, filled=True)
-        whiskers(low, high, ink)
-    else:
-        whiskers(low, high, colour)
-        axes.add_line(Line2D(x, y, color=colour, ls="", marker="o", markersize=6.5, zorder=3))
+
+def _marks(
+    canvas: Canvas, place: Place, chart: Chart, series: Series, points: dict[int, Point], colour: str, slot: float
+) -> None:
+    """A bar, a box or a dot for each value, with its whiskers."""
+    ink, cap, half = canvas.theme.ink, min(slot / 6, len(chart.x) / 120), slot * 0.47
+    boxes, bars, intervals = chart.shape == "boxes", chart.shape in ("bars", "across"), _ends(series.low, series.high)
+    whiskers = _ends(series.least, series.most) if boxes else intervals
+
+    def block(x: float, low: float, high: float) -> None:
+        canvas.area(map(place, (x - half, x - half, x + half, x + half), (low, high, high, low)), colour)
+
+    for at, (x, y) in points.items():
+        if bars:
+            block(x, 0, y)
+        if at in whiskers:
+            low, high = whiskers[at]
+            corners = map(place, (x - cap, x + cap, x, x, x - cap, x + cap), (low, low, low, high, high, high))
+            canvas.line(corners, ink if bars or boxes else colour)
+        if boxes:
+            block(x, *intervals.get(at, (y, y)))
+            canvas.line([place(x - half, y), place(x + half, y)], ink, 2)
+        elif not bars:
+            across, down = place(x, y)
+            canvas.area([(across + dx, down + dy) for dx, dy in DOT], colour)

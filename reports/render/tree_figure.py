@@ -1,17 +1,14 @@
-"""A tree as a picture: the root on the left, and a row for each leaf."""
-
-from matplotlib.lines import Line2D
-from matplotlib.patches import FancyBboxPatch
+"""A tree on a canvas: the root on the left, and a row for each leaf."""
 
 from reports.blocks import Tree
 from reports.formats import show
-from reports.render.canvas import Canvas, Picture, Spot, fitted
+from reports.render.canvas import Canvas, Spot, fitted
 from reports.render.palette import heat_colour
 
 GAP = 20
 
 
-def draw_tree(canvas: Canvas, tree: Tree, currency: str) -> Picture:
+def draw_tree(canvas: Canvas, tree: Tree, currency: str) -> None:
     top, theme, order = canvas.title(tree.title), canvas.theme, list(tree.walk())
     parents = {node.parent for node in tree.nodes}
     leaves = [index for index, _ in order if index not in parents]
@@ -27,20 +24,19 @@ def draw_tree(canvas: Canvas, tree: Tree, currency: str) -> Picture:
         y = middles.setdefault(index, sum(children) / max(len(children), 1))
         for child in children:
             xs = [left + width, *[left + column - GAP / 2] * 2, left + column]
-            canvas.figure.add_artist(Line2D(xs, [y, y, child, child], c=theme.muted, lw=1, transform=canvas.pixels))
-        box = FancyBboxPatch((left, y - height / 2), width, height, "round,pad=0,rounding_size=5", linewidth=0.8)
-        box.set(facecolor=heat_colour(node.value or 0, reach, theme.ground), edgecolor=theme.muted)
-        box.set_transform(canvas.pixels)
-        canvas.figure.add_artist(box)
+            canvas.line(zip(xs, [y, y, child, child], strict=True), theme.muted, 1)
+        upper, lower = y - height / 2, y + height / 2
+        box = [(left, upper), (left + width, upper), (left + width, lower), (left, lower), (left, upper)]
+        canvas.area(box, heat_colour(node.value or 0, reach, theme.ground))
+        canvas.line(box, theme.muted, 0.8)
         value = show(node.value, tree.format, currency)
-        parts = [(fitted(node.text, width - 8, 2, size), "normal"), (value, "bold")]
-        parts = [part for part in [*parts, (fitted(node.detail, width - 8, 2, size), "normal")] if part[0]]
+        parts = [(fitted(node.text, width - 8, 2, size), False), (value, True)]
+        parts = [part for part in [*parts, (fitted(node.detail, width - 8, 2, size), False)] if part[0]]
         line = y - 0.6 * size * sum(text.count("\n") + 1 for text, _ in parts)
-        for text, weight in parts:
+        for text, bold in parts:
             room = 1.2 * size * (text.count("\n") + 1)
-            canvas.text(left + width / 2, line + room / 2, text, size, color=theme.ink, weight=weight)
+            canvas.text(left + width / 2, line + room / 2, text, size, colour=theme.ink, bold=bold)
             line += room
         canvas.spots.append(
             Spot(left + width / 2, y, f"{node.text}\n{tree.value_label}: {value}\n{node.detail}".strip())
         )
-    return canvas.picture()

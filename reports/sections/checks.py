@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
+from reports.sections.wording import MOST_BARS
 from reports.views import Selection
 from uplift_engine.data.results import Overview
-from uplift_engine.messages import listing
+from uplift_engine.messages import counted, listing
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
 
-MOST_BARS = 12
 BALANCED = 0.1
 BALANCE = "How far test and control are apart, in standard deviations (SAS: PROC PSMATCH, ASSESS)."
 
@@ -45,7 +45,7 @@ def checks(project: "Project", selection: Selection) -> Iterator[Block]:
 def experiment(project: "Project") -> Iterator[Block]:
     found = project.overview()
     warnings = [check.name for check in found.checks if check.status == "warning"]
-    text = f"{say.counted(len(warnings), 'check')} raised a warning: {'; '.join(warnings)}."
+    text = f"{counted(len(warnings), 'check')} raised a warning: {'; '.join(warnings)}."
     yield Note(
         text=text if warnings else "No check of the data raised a warning.",
         style="lead",

@@ -8,7 +8,7 @@ from reports.sections import wording as say
 from reports.sections.picks import fitted, pick_offer, pick_outcome
 from reports.sections.wording import UNITS
 from reports.views import Selection
-from uplift_engine.messages import UpliftError, listing
+from uplift_engine.messages import UpliftError, counted, listing
 from uplift_engine.methods.options import METHODS
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 MOST_CURVES = 7
 CHAMPION = "The model that the summary and the scores use. It is fixed before fitting (SAS: selected model)."
-VERDICT = f"{say.VERDICT} For all but a champion, it allows for the number of models."
 NOTHING = "No model has been judged on held-out customers. Choose a validation, and build."
 
 
@@ -26,52 +25,32 @@ def _role(model: ModelResult) -> str:
     return "Champion, promoted" if model.promoted else "Champion" * model.champion
 
 
-def _tests(model: ModelResult, outcome: Outcome, rankings: int) -> int:
-    """A champion is fixed beforehand. Any other model would be noticed for being one of the best of many."""
-    return 1 if model.champion and model.outcome == outcome else rankings
-
-
 def models(project: "Project", selection: Selection) -> Iterator[Block]:
     listed = project.models(outdated=True)
     failed, waiting = [model for model in listed if model.error], project.pending()
     ready = sum(not (model.error or model.outdated) for model in listed)
-    text = f"{say.counted(ready, 'model')} {'is' if ready == 1 else 'are'} ready."
+    text = f"{counted(ready, 'model')} {'is' if ready == 1 else 'are'} ready."
     text += f" {len(failed)} could not be fitted." * bool(failed) + f" {len(waiting)} must be built." * bool(waiting)
     yield Note(text=text, style="lead")
     yield from say.disclosures(project, listed)
 
-    rankings = {offer: project.rankings(offer) for offer in {model.offer for model in listed}}
+    def line(model: ModelResult) -> tuple[str, ...]:
+        state = say.standing(project.verdict(model, model.outcome), model.qini) if model.qini else "Not validated"
+        state = "Out of date" if model.outdated else "Failed" if model.error else state
+        method = METHODS[model.method].label if model.method in METHODS else model.method
+        return model.name, model.offer, UNITS[model.outcome].plural, method, _role(model), state
 
-    def state(model: ModelResult) -> str:
-        tests = _tests(model, model.outcome, rankings[model.offer])
-        verdict = say.capital(model.qini.among(tests)[0]) if model.qini else "Not validated"
-        return "Out of date" if model.outdated else "Failed" if model.error else verdict
-
-    rows = [
-        (
-            m.name,
-            m.offer,
-            UNITS[m.outcome].plural,
-            METHODS[m.method].label if m.method in METHODS else m.method,
-            _role(m),
-            state(m),
-        )
-        for m in listed
-    ]
-    titles = {
-        "Model": "",
-        "Offer": "",
-        "Outcome": "SAS: target.",
-        "Method": "",
-        "Role": CHAMPION,
-        "Ranking": VERDICT,
-    }
-    if rows:
+    titles = {"Model": "", "Offer": "", "Outcome": "SAS: target.", "Method": "", "Role": CHAMPION}
+    if rows := [line(model) for model in listed]:
         yield Table(
-            columns=tuple(Column(title=title, help=help) for title, help in titles.items()),
+            columns=tuple(
+                Column(title=title, help=help) for title, help in (titles | {"Ranking": say.VERDICT}).items()
+            ),
             rows=tuple(rows),
             tones={row: "bad" for row, model in enumerate(listed) if model.error},
         )
+    if any(row[-1].endswith("alone)") for row in rows):
+        yield Note(text=say.ALONE, style="small")
     yield from failures(failed)
 
 
@@ -117,21 +96,19 @@ def _opening(judged: Sequence[ModelResult], outcome: Outcome) -> str:
 
 
 def _table(project: "Project", judged: Sequence[ModelResult], outcome: Outcome, title: str) -> Table:
-    rankings = project.rankings(judged[0].offer)
     rows: list[tuple[Cell, ...]] = []
     for model in judged:
         first, qini = model.validation[outcome].ranks[0], model.validation[outcome].qini
         assert qini
         role, figures = _role(model) * (model.outcome == outcome), (qini.value, qini.low, qini.high, qini.p)
         top = (first.depth, say.uplift_cells(first.observed)[0])
-        verdict = qini.among(_tests(model, outcome, rankings))[0]
-        rows.append((model.name, role, say.capital(verdict), *figures, *top))
+        rows.append((model.name, role, say.standing(project.verdict(model, outcome), qini), *figures, *top))
     columns = (
         Column(title="Model"),
         Column(title="Role", help=CHAMPION),
-        Column(title="Ranking", help=VERDICT),
-        *(Column(title=name, format="number", help=say.QINI) for name in ("Qini", "95% low", "95% high")),
-        Column(title="p", format="p", help="One-sided, from shuffling test and control (SAS: permutation test)."),
+        Column(title="Ranking", help=say.VERDICT),
+        *say.QINI_COLUMNS,
+        Column(title="p alone", format="p", help="One-sided, from shuffling test and control (SAS: permutation test)."),
         Column(title="Customers in rank 1", format="percent", help="Tied scores stay together, so ranks can differ."),
         say.uplift_columns(outcome, "Uplift in rank 1")[0],
     )
@@ -140,9 +117,8 @@ def _table(project: "Project", judged: Sequence[ModelResult], outcome: Outcome, 
 
 def _closing(project: "Project", count: int) -> Note:
     text = f"Judged on {say.judged_on(project)}. Qini is the gain per customer over a random choice."
-    text += " The verdicts of all but the champion allow for the number of models; intervals and p do not." * (
-        count > 1
-    )
+    if count > 1:
+        text += f" The verdicts of all but the champion allow for the number of models; intervals do not. {say.ALONE}"
     return Note(text=text + f" The curves are those of the first {MOST_CURVES}." * (count > MOST_CURVES), style="small")
 
 

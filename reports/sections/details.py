@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
+from reports.blocks import Block, Cell, Chart, Column, Note, Table
 from reports.sections import wording as say
 from reports.sections.picks import pick_model
 from reports.sections.ranks import area_rules, uplift_chart
 from reports.sections.variables import moving_average_chart
 from reports.sections.wording import UNITS
 from reports.views import Selection
-from uplift_engine.messages import listing
+from uplift_engine.messages import counted, listing
 from uplift_engine.methods.options import METHODS
 from uplift_engine.methods.results import Estimates, Importance, SubAreas
 from uplift_engine.project.results import ModelResult
@@ -19,17 +19,16 @@ from uplift_engine.project.results import ModelResult
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
 
-# A detail's kind -> its sheet's name, and module:function in this package taking (project, model, detail).
+# A detail's kind -> its sheet's name, module:function in this package taking (project, model, detail), and what it is.
 DETAILS = {
-    "segments": ("Tree", "tree:segments"),
-    "blend": ("Blend", "tree:blend"),
-    "sub-areas": ("Sub-areas", "details:sub_areas"),
-    "estimates": ("Estimates", "details:estimates"),
-    "steps": ("Selection", "selection:steps"),
-    "importance": ("Importance", "details:importance"),
-    "tuned": ("Tuning", "leaderboard:tuning"),
+    "segments": ("Tree", "tree:segments", "The uplift tree, and its areas as rules."),
+    "blend": ("Blend", "tree:blend", "The members of each automatic model, and their weights."),
+    "sub-areas": ("Sub-areas", "details:sub_areas", "The variable that orders the uplift best, and its areas."),
+    "estimates": ("Estimates", "details:estimates", "The regression's estimates, Wald tests and fit statistics."),
+    "steps": ("Selection", "selection:steps", "The steps by which a regression selected its variables."),
+    "importance": ("Importance", "details:importance", "What a forest leans on to predict the outcome."),
+    "tuned": ("Tuning", "leaderboard:tuning", "The settings that tuning tried."),
 }
-MOST_BARS = 15
 PARTS = {
     "interaction": "Interactions with the offer: what changes the uplift",
     "offer": "The offer itself",
@@ -37,7 +36,8 @@ PARTS = {
 }
 
 
-def detail_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
+def details(project: "Project", selection: Selection) -> Iterator[Block]:
+    model = pick_model(project, selection, lambda model: model.details)
     shown = [detail for detail in model.details if detail.kind in DETAILS]
     if not shown:
         yield Note(text=f"'{model.name}' has no estimates or rules to show. {METHODS[model.method].help}", style="lead")
@@ -48,14 +48,10 @@ def detail_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
     yield from say.notice_notes(model.notices)
 
 
-def details(project: "Project", selection: Selection) -> Iterator[Block]:
-    yield from detail_blocks(project, pick_model(project, selection, lambda model: model.details))
-
-
 def estimates(project: "Project", model: ModelResult, found: Estimates) -> Iterator[Block]:
     products = [term for term in found.terms if term.part == "interaction"]
     clear = [term.name for term in sorted(products, key=lambda term: term.p) if term.p < 0.05 / len(products)]
-    text = f"The regression of {UNITS[model.outcome].plural} has {say.counted(len(found.terms), 'term')}."
+    text = f"The regression of {UNITS[model.outcome].plural} has {counted(len(found.terms), 'term')}."
     if clear:
         text = (
             f"The offer's effect clearly differs with {listing([name.removesuffix(' × offer') for name in clear], 4)}."
@@ -107,16 +103,9 @@ def estimates(project: "Project", model: ModelResult, found: Estimates) -> Itera
 def _ranking(project: "Project", values: dict[str, float], title: str, column: Column) -> tuple[Chart, Table]:
     ranked = sorted(values.items(), key=lambda item: -item[1])
     rows = tuple((project.overview().label(name), value) for name, value in ranked)
-    chart = Chart(
-        title=title + f" (first {MOST_BARS})" * (len(rows) > MOST_BARS),
-        shape="across",
-        x=tuple(name for name, _ in rows[:MOST_BARS]),
-        series=(Series(name=column.title, values=tuple(value for _, value in rows[:MOST_BARS])),),
-        x_label="Variable",
-        y_label=column.title,
-        y_format=column.format,
+    return say.ranking_chart(title, rows, column), Table(
+        title=title, columns=(Column(title="Variable"), column), rows=rows
     )
-    return chart, Table(title=title, columns=(Column(title="Variable"), column), rows=rows)
 
 
 def importance(project: "Project", model: ModelResult, found: Importance) -> Iterator[Block]:
@@ -132,9 +121,11 @@ def importance(project: "Project", model: ModelResult, found: Importance) -> Ite
 
 def sub_areas(project: "Project", model: ModelResult, found: SubAreas) -> Iterator[Block]:
     outcome, label = model.outcome, project.overview().label(found.variable)
-    text = f"Customers are cut into {say.counted(len(found.areas), 'area')} by '{label}'."
+    text = f"Customers are cut into {counted(len(found.areas), 'area')} by '{label}'."
     if model.qini:
-        text += f" On validation customers, their order of uplift in {UNITS[outcome].plural} is {model.qini.verdict}."
+        verdict = say.standing(project.verdict(model, outcome), model.qini).lower()
+        text += f" On validation customers, their order of uplift in {UNITS[outcome].plural} is {verdict}."
+        text += f" {say.ALONE}" * (verdict != model.qini.verdict)
     yield Note(text=text, style="lead")
     yield moving_average_chart(found.moving_average, label, " (training)")
     columns = (Column(title=label, help="The area (SAS: segment rule)."), *say.difference_columns(outcome))

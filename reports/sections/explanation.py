@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 from reports.blocks import Block, Cell, Chart, Column, Format, Note, Series, Table
 from reports.formats import show
 from reports.sections import wording as say
-from reports.sections.findings import rank_names, sign_among
+from reports.sections.findings import rank_names
 from reports.sections.picks import pick_model
 from reports.sections.ranks import UNVALIDATED, uplift_chart
-from reports.sections.screening import MOST_BARS, slices_chart
-from reports.sections.wording import UNITS
+from reports.sections.screening import slices_chart
+from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
 from uplift_engine.explore.results import Along, Contrast
 from uplift_engine.messages import UpliftError, listing
 from uplift_engine.project.results import ModelResult
+from uplift_engine.validation.claims import customer_type, sign_among
 from uplift_engine.validation.results import Assessment, Difference
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def _caveats(project: "Project", model: ModelResult) -> Iterator[Note]:
     yield from say.disclosures(project, [model])
     if not model.validation:
         yield Note(text="Nothing was held out, so these are training rows, which flatter the model.", tone="warning")
-    elif not model.qini or model.qini.verdict != "reliable":
+    elif project.verdict(model, model.outcome) != "reliable":
         text = "Its ranking is not shown to be reliable, so this describes the model, and perhaps not the customers."
         yield Note(text=text, tone="warning")
 
@@ -47,13 +48,8 @@ def _along_chart(project: "Project", model: ModelResult, found: Along) -> Chart:
     return chart if model.ranks_only else _with_predictions(chart, tuple(one.predicted for one in found.slices))
 
 
-def _prediction(model: ModelResult) -> Column:
-    if model.ranks_only:
-        return Column(title="Mean score", format="precise", help="It only orders customers.")
-    return Column(title="Predicted uplift", format=UNITS[model.outcome].uplift, help="SAS: predicted increment.")
-
-
-def driver_blocks(project: "Project", model: ModelResult, variable: str | None = None) -> Iterator[Block]:
+def drivers(project: "Project", selection: Selection) -> Iterator[Block]:
+    model, variable = pick_model(project, selection), selection.variable
     found, label = project.explanation(model), project.overview().label
     what = "score" if model.ranks_only else f"predicted uplift in {UNITS[model.outcome].plural}"
     if not found.drivers:
@@ -71,18 +67,12 @@ def driver_blocks(project: "Project", model: ModelResult, variable: str | None =
             raise UpliftError(f"'{model.name}' is out of date. Build the project to have it explained.")
         shown = along(project.campaign(), model, [project.data.find(variable)])
     moves = Column(
-        title=f"Change in {'score' if model.ranks_only else 'uplift'}", format=_prediction(model).format, help=MOVES
+        title=f"Change in {'score' if model.ranks_only else 'uplift'}",
+        format=say.prediction_column(model, model.outcome).format,
+        help=MOVES,
     )
     rows = tuple((label(name), size, size / sum(found.drivers.values())) for name, size in found.drivers.items())
-    yield Chart(
-        title="What moves the prediction" + f" (first {MOST_BARS})" * (len(rows) > MOST_BARS),
-        shape="across",
-        x=tuple(row[0] for row in rows[:MOST_BARS]),
-        series=(Series(name=moves.title, values=tuple(row[1] for row in rows[:MOST_BARS])),),
-        x_label="Variable",
-        y_label=moves.title,
-        y_format=moves.format,
-    )
+    yield say.ranking_chart("What moves the prediction", [row[:2] for row in rows], moves)
     yield from (_along_chart(project, model, one) for one in shown)
     yield Table(
         title="Uplift along " + ("the variable" if variable else "the first drivers"),
@@ -90,7 +80,7 @@ def driver_blocks(project: "Project", model: ModelResult, variable: str | None =
             Column(title="Variable"),
             Column(title="Range"),
             *say.difference_columns(model.outcome),
-            _prediction(model),
+            say.prediction_column(model, model.outcome),
         ),
         rows=tuple(
             (label(one.column), part.name, *say.difference_cells(part.observed), part.predicted)
@@ -103,26 +93,6 @@ def driver_blocks(project: "Project", model: ModelResult, variable: str | None =
     )
     text = "Drivers are measured on a sample, and correlated variables share the credit. They are not causes."
     yield Note(text=text + f" Uplift is observed on {say.judged_on(project)}." * bool(model.validation), style="small")
-
-
-def drivers(project: "Project", selection: Selection) -> Iterator[Block]:
-    yield from driver_blocks(project, pick_model(project, selection), selection.variable)
-
-
-def customer_type(own: Difference, narrow: Difference, usual: float, looks: int) -> str | None:
-    """The type of Gubela et al.'s (2018) table 1 that a rank's responses show; `usual` is everyone's control rate.
-
-    Sure things and lost causes need an uplift that is shown to be small, not merely one that is unproven.
-    """
-    if sign := sign_among(narrow, looks):
-        return "Persuadables" if sign > 0 else "Do-not-disturbs"
-    if narrow.low is None or narrow.high is None or own.control_mean is None or own.treated_mean is None:
-        return None
-    if max(-narrow.low, narrow.high) > max(own.control_mean, usual) / 4:
-        return None
-    if min(own.control_mean, own.treated_mean) >= 1.5 * usual:
-        return "Sure things"
-    return "Lost causes" if max(own.control_mean, own.treated_mean) <= usual / 2 else None
 
 
 def _types(judged: Assessment, everyone: Difference) -> Table:
@@ -146,7 +116,8 @@ def _types(judged: Assessment, everyone: Difference) -> Table:
     )
 
 
-def rank_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
+def who(project: "Project", selection: Selection) -> Iterator[Block]:
+    model = pick_model(project, selection)
     found, label = project.explanation(model), project.overview().label
 
     def name(one: Contrast) -> str:
@@ -163,14 +134,8 @@ def rank_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
     yield Note(text=f"{text} {' and '.join(clear)}." if clear else plain, style="lead")
     yield from _caveats(project, model)
     if best := found.contrasts[:MOST_BARS]:
-        yield Chart(
-            title=f"The top {ends} against the bottom",
-            shape="across",
-            x=tuple(map(name, best)),
-            series=(Series(name="Gap", values=tuple(one.gap for one in best)),),
-            x_label="Variable",
-            y_label="Standard deviations",
-        )
+        size = Column(title="Standard deviations", format="number")
+        yield say.ranking_chart(f"The top {ends} against the bottom", [(name(one), one.gap) for one in best], size)
         sides = [
             Column(title=f"{side} {ends}", format="number", help="The mean, or the share.")
             for side in ("Top", "Bottom")
@@ -187,21 +152,15 @@ def rank_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
         yield Note(text=TYPES, style="small")
 
 
-def who(project: "Project", selection: Selection) -> Iterator[Block]:
-    yield from rank_blocks(project, pick_model(project, selection))
-
-
-def predicted_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
+def predicted(project: "Project", selection: Selection) -> Iterator[Block]:
+    model = pick_model(project, selection)
     judged = model.validation.get(model.outcome)
     if model.ranks_only or not judged:
         text = f"'{model.name}' only orders customers, so it predicts no uplift to compare."
         yield Note(text=text if judged else UNVALIDATED, style="lead")
         return
-    ranks, misses = judged.ranks, []
-    for rank in ranks:
-        ends = {part: getattr(rank.observed, part) for part in ("uplift", "low", "high")}
-        error = {part: None if value is None else value - rank.predicted for part, value in ends.items()}
-        misses.append(sign_among(rank.observed.model_copy(update=error), len(ranks)))
+    ranks = judged.ranks
+    misses = [sign_among(rank.observed, len(ranks), rank.predicted) for rank in ranks]
     claims = [
         f"{verb} the uplift of {rank_names(numbers)}"
         for sign, verb in ((-1, "overstates"), (1, "understates"))
@@ -228,7 +187,7 @@ def predicted_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
         title="Predicted and observed",
         columns=(
             Column(title="Rank"),
-            _prediction(model),
+            say.prediction_column(model, model.outcome),
             *say.uplift_columns(model.outcome, "Observed uplift"),
             *[Column(title="Note")] * any(notes),
         ),
@@ -239,19 +198,3 @@ def predicted_blocks(project: "Project", model: ModelResult) -> Iterator[Block]:
         tones={at: "warning" for at, miss in enumerate(misses) if miss},
     )
     yield Note(text=f"Observed on {say.judged_on(project)}. Departures allow for the number of ranks.", style="small")
-
-
-def predicted(project: "Project", selection: Selection) -> Iterator[Block]:
-    yield from predicted_blocks(project, pick_model(project, selection))
-
-
-def sheet(project: "Project", model: ModelResult) -> Iterator[Block]:
-    """All three views, under one opening sentence and with each warning once."""
-    yield from (first := list(driver_blocks(project, model)))
-    parts = {"Who is in the ranks?": rank_blocks}
-    if model.validation and not model.ranks_only:
-        parts["Do the predictions come true?"] = predicted_blocks
-    for heading, part in parts.items():
-        lead, *rest = part(project, model)
-        yield from (Note(text=heading, style="heading"), lead.model_copy(update={"style": "body"}))
-        yield from (block for block in rest if block not in first)

@@ -9,7 +9,7 @@ from reports.sections.comparison import NOTHING
 from reports.sections.picks import pick_offer, pick_outcome
 from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
-from uplift_engine.messages import UpliftError, listing
+from uplift_engine.messages import UpliftError, counted, listing
 from uplift_engine.methods.results import Tuned
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
@@ -45,11 +45,11 @@ def finding(board: Board, outcome: Outcome) -> str:
     """What may be claimed. The highest Qini of many is no claim: on noise, too, one model has it."""
     count, leader, what = len(board.standings), board.standings[0].name, f"the uplift in {UNITS[outcome].plural}"
     if not board.usable:
-        return f"Of {say.counted(count, 'model')}, none is shown to rank {what} better than a random choice."
+        return f"Of {counted(count, 'model')}, none is shown to rank {what} better than a random choice."
     if board.winner:
         return f"Of {count} models, '{leader}' ranks {what} best: it beats a random choice and every other ranking."
     verb = "ranks" if len(board.usable) == 1 else "rank"
-    text = f"Of {say.counted(count, 'model')}, {len(board.usable)} {verb} {what} better than a random choice."
+    text = f"Of {counted(count, 'model')}, {len(board.usable)} {verb} {what} better than a random choice."
     if level := board.level[1:]:
         others = listing(level) if len(level) <= 2 else f"{len(level)} others"
         text += f" There is no clear winner: {others} cannot be told apart from '{leader}', which has the highest Qini."
@@ -130,11 +130,11 @@ def leaderboard(project: "Project", selection: Selection) -> Iterator[Block]:
     if sentences := " ".join(_rivals(board)):
         yield Note(text=sentences)
     if waiting := sum(own == offer and model.outcome == outcome for model, own in project.pending()):
-        yield Note(text=f"{say.counted(waiting, 'more model')} must be built to take part.", tone="warning")
+        yield Note(text=f"{counted(waiting, 'more model')} must be built to take part.", tone="warning")
     yield from say.disclosures(project, [model for model, _ in entered])
     yield _chart(board, qinis)
     yield from (_standings(board, qinis), *_paired(board))
-    text = f"Judged on {say.judged_on(project)}. Verdicts here allow for {say.counted(board.tests, 'ranking')}, "
+    text = f"Judged on {say.judged_on(project)}. Verdicts here allow for {counted(board.tests, 'ranking')}, "
     text += "over all offers and outcomes. The summary judges the champion alone, which needs no such allowance. "
     text += "The leader's Qini flatters it, since it was picked for being the highest."
     yield Note(text=f"{text} {say.ALONE}", style="small")

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Chart, Column, Figure, KeyFigures, Note, Table
 from reports.sections import wording as say
-from reports.sections.findings import Finding, sign_among
+from reports.sections.findings import Finding
 from reports.sections.picks import pick_variable
 from reports.sections.wording import UNITS
 from reports.views import Selection
 from uplift_engine.data.results import Effect
 from uplift_engine.explore.results import Segment
 from uplift_engine.records import Outcome
+from uplift_engine.validation.claims import sign_among
 from uplift_engine.validation.results import Difference
 
 if TYPE_CHECKING:

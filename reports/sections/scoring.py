@@ -7,7 +7,7 @@ from reports.blocks import Block, Cell, Chart, Column, Figure, KeyFigures, Note,
 from reports.formats import show
 from reports.sections import wording as say
 from reports.views import Selection
-from uplift_engine.messages import listing
+from uplift_engine.messages import counted, listing
 from uplift_engine.scoring.results import Drift, Scored, Shift
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def drift(project: "Project", selection: Selection) -> Iterator[Block]:
 
 def listed(scored: Scored, project: "Project") -> Iterator[Block]:
     customers, contact = scored.total("customers"), scored.total("contact")
-    text = f"{say.counted(customers, 'customer')} of {scored.source} scored"
+    text = f"{counted(customers, 'customer')} of {scored.source} scored"
     yield Note(text=f"{text}; contact {contact:,} of them." if scored.rule else f"{text}.", style="lead")
     if scored.fingerprint != project.scoring_fingerprint:
         yield Note(text="Out of date: the models or options have changed since. Score the file again.", tone="warning")

@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
-from reports.sections.findings import sign_among
 from reports.sections.picks import pick_offer, pick_outcome
-from reports.sections.wording import UNITS
+from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
 from uplift_engine.explore.results import Screened, Screening, Slice
-from uplift_engine.messages import UpliftError, listing
+from uplift_engine.messages import UpliftError, counted, listing
 from uplift_engine.records import Outcome
+from uplift_engine.validation.claims import sign_among
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
 
-MOST_BARS = 10
 SMALLEST = 30  # test, and control, customers under which a cell of the heat map stays empty
 NOISE = "Variables unrelated to the uplift pass their thresholds, any of them, in one campaign of twenty."
 NWOE = "ln of the odds of responding in test over those in control, relative to everyone (SAS: net weight of evidence)."
@@ -56,19 +55,10 @@ def _evidence_charts(label: str, outcome: Outcome, variable: Screened) -> Iterat
 
 
 def _against_noise(project: "Project", found: Screening, field: str, column: Column) -> Chart:
-    best = found.ordered(field)[:MOST_BARS]
-    return Chart(
-        title=column.title + f" (first {MOST_BARS})" * (len(found.variables) > MOST_BARS),
-        shape="across",
-        x=tuple(project.overview().label(one.column) for one in best),
-        series=(
-            Series(name=column.title, values=tuple(max(getattr(one, field), 0) for one in best), role="uplift"),
-            Series(name="Noise threshold", values=tuple(getattr(one, f"{field}_noise") for one in best)),
-        ),
-        x_label="Variable",
-        y_label=column.title,
-        y_format=column.format,
-    )
+    best, label = found.ordered(field), project.overview().label
+    chart = say.ranking_chart(column.title, [(label(one.column), max(getattr(one, field), 0)) for one in best], column)
+    noise = Series(name="Noise threshold", values=tuple(getattr(one, f"{field}_noise") for one in best[:MOST_BARS]))
+    return chart.model_copy(update={"series": (chart.series[0].model_copy(update={"role": "uplift"}), noise)})
 
 
 def _kept(project: "Project", offer: str) -> list[str]:
@@ -90,7 +80,7 @@ def screening(project: "Project", selection: Selection, charted: int = 0) -> Ite
         return
     kept = _kept(project, offer) if options.keep else []
     if kept:
-        yield Note(text=f"The models keep {len(kept):,} of {say.counted(len(found.variables), 'variable')}.")
+        yield Note(text=f"The models keep {len(kept):,} of {counted(len(found.variables), 'variable')}.")
         if lost := [label(name) for name in clear if name not in kept]:
             text = f"That leaves out {listing(lost, 4)}. Keep more variables."
             yield Note(text=text, tone="warning")
@@ -186,9 +176,7 @@ def heat_map(project: "Project", selection: Selection) -> Iterator[Block]:
     if not cells:
         raise UpliftError(f"No combination of '{down}' and '{across}' holds {SMALLEST} test and control customers.")
     signs = [sign_among(cell, len(cells)) for cell in cells.values()]
-    text = (
-        f"Of {say.counted(len(cells), 'combination')} of '{down}' and '{across}', the offer clearly adds {unit.plural}"
-    )
+    text = f"Of {counted(len(cells), 'combination')} of '{down}' and '{across}', the offer clearly adds {unit.plural}"
     text += f" in {signs.count(1) or 'none'}" + f" and clearly loses some in {signs.count(-1)}" * (-1 in signs)
     yield Note(text=f"{text}.", style="lead")
     yield from say.disclosures(project)

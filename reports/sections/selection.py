@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Column, Note, Table
 from reports.sections import wording as say
+from uplift_engine.messages import counted
 from uplift_engine.methods.results import Steps
 from uplift_engine.project.results import ModelResult
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 def steps(project: "Project", model: ModelResult, found: Steps) -> Iterator[Block]:
     options, criterion = found.options, "SBC" if found.options.criterion == "sbc" else "AIC"
     text = f"{say.capital(options.method)} selection by {'significance' if options.tested else criterion} kept"
-    text += f" {len(found.kept):,} of {say.counted(found.candidates, 'effect')}."
+    text += f" {len(found.kept):,} of {counted(found.candidates, 'effect')}."
     if found.of:
         first = model.detail(Steps) == found
         yield Note(text=f"{found.of}. {text}", style="lead" if first else "heading")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from reports.blocks import Block, Column, Note, Table
 from reports.sections.checks import data_notes
-from reports.sections.wording import counted
 from reports.views import Selection
+from uplift_engine.messages import counted
 from uplift_engine.options import Hint, Options, hint
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from reports.sections.picks import pick_model, pick_offer, pick_outcome
 from reports.sections.wording import UNITS
 from reports.views import Selection
 from uplift_engine.learners.options import LEARNERS
+from uplift_engine.messages import counted
 from uplift_engine.methods.benchmark import STRATEGIES
 from uplift_engine.methods.options import METHODS
 from uplift_engine.project.results import ModelResult
@@ -118,9 +119,7 @@ def strategies(project: "Project", selection: Selection) -> Iterator[Block]:
 def campaigns(project: "Project", selection: Selection) -> Iterator[Block]:
     """Each campaign counts once in an average, whatever its size, as each shop does in the paper."""
     if not project.plan.roles.campaign:
-        yield Note(
-            text="Choose a Campaign column (Roles, Advanced) to see each campaign's results.", style="lead"
-        )
+        yield Note(text="Choose a Campaign column (Roles, Advanced) to see each campaign's results.", style="lead")
         return
     model = pick_model(project, selection)
     outcome = model.outcome
@@ -129,7 +128,7 @@ def campaigns(project: "Project", selection: Selection) -> Iterator[Block]:
         return
     uplift, area = fmean(one.uplift or 0 for one, _ in each.values()), fmean(q.value for _, q in each.values())
     q_pct, ahead = fmean(q.q_pct for _, q in each.values()), sum(q.value > 0 for _, q in each.values())
-    text = f"'{model.name}' has a Qini above zero in {ahead} of {say.counted(len(each), 'campaign')}."
+    text = f"'{model.name}' has a Qini above zero in {ahead} of {counted(len(each), 'campaign')}."
     yield Note(text=f"{text} By chance alone it would in about half.", style="lead")
     yield from say.disclosures(project, [model])
     columns = (

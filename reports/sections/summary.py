@@ -8,9 +8,9 @@ from reports.sections.findings import Finding
 from reports.sections.overview import best_offer, effect_chart, effect_figure, effect_sentence
 from reports.sections.ranks import uplift_chart
 from reports.sections.targeting import recommendation
-from reports.sections.wording import UNITS, capital, counted, disclosures, judged_on, offer_name, outcome_name
+from reports.sections.wording import UNITS, capital, disclosures, judged_on, offer_name, outcome_name
 from reports.views import Selection
-from uplift_engine.messages import listing
+from uplift_engine.messages import counted, listing
 from uplift_engine.project.results import ModelResult
 
 if TYPE_CHECKING:
@@ -88,6 +88,8 @@ def summary(project: "Project", selection: Selection, tabled: bool = False) -> I
         for finding, _ in next(iter(offers.values())):
             outcome = finding.outcome
             yield uplift_chart(finding.assessment) if finding.assessment else effect_chart(project, outcome)
+    elif len(offers) == 2:  # more leave no room on one page
+        yield from (effect_chart(project, outcome) for outcome in project.plan.roles.outcomes)
     if warnings := [check for check in overview.checks if check.status == "warning"]:
         names = "; ".join(check.name for check in warnings)
         yield Note(text=f"{counted(len(warnings), 'check')} of the data raised a warning: {names}.", tone="warning")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from reports.blocks import Block, Branch, Column, Note, Table, Tree
 from reports.sections import wording as say
 from reports.sections.wording import UNITS
+from uplift_engine.messages import counted
 from uplift_engine.methods.results import Blend, Condition, Segments
 from uplift_engine.project.results import ModelResult
 
@@ -74,7 +75,7 @@ def segments(project: "Project", model: ModelResult, found: Segments) -> Iterato
 
 def blend(project: "Project", model: ModelResult, found: Blend) -> Iterator[Block]:
     first = found.members[0]
-    text = f"'{model.name}' blends {say.counted(len(found.members), 'model')}."
+    text = f"'{model.name}' blends {counted(len(found.members), 'model')}."
     yield Note(text=f"{text} It leans most on the {MEMBERS[first.name][0].lower()} ({first.share:.0%}).", style="lead")
     yield Table(
         title="Members of the blend",

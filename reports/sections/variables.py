@@ -9,6 +9,7 @@ from reports.sections import wording as say
 from reports.sections.picks import pick_offer, pick_outcome, pick_variable
 from reports.views import Selection
 from uplift_engine.explore.results import ColumnProfile, MovingAverage
+from uplift_engine.messages import counted
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
@@ -19,7 +20,7 @@ QUARTILES = {"Least": "MIN", "Lower quartile": "Q1", "Median": "MEDIAN", "Upper 
 def profiles(project: "Project", selection: Selection) -> Iterator[Block]:
     found = project.profile()
     gaps = sum(column.missing > 0 for column in found.columns)
-    text = f"The data has {say.counted(found.rows, 'row')} and {say.counted(len(found.columns), 'column')}."
+    text = f"The data has {counted(found.rows, 'row')} and {counted(len(found.columns), 'column')}."
     yield Note(
         text=f"{text} {f'Values are missing in {gaps:,} of them' if gaps else 'No value is missing'}.", style="lead"
     )
@@ -65,7 +66,7 @@ def profile(project: "Project", selection: Selection) -> Iterator[Block]:
     found = project.profile()
     column = min(found.columns, key=lambda column: (column.name != selection.variable, column.distinct == found.rows))
     name, format = column.label or column.name, "date" if column.kind == "date" else "number"
-    text = f"'{name}' is a {column.kind} column with {say.counted(column.distinct, 'distinct value')}"
+    text = f"'{name}' is a {column.kind} column with {counted(column.distinct, 'distinct value')}"
     missing = (
         f"{show(column.missing / found.rows, 'percent')} of rows have none" if column.missing else "none is missing"
     )

@@ -85,12 +85,11 @@ def results(found: WhatIf) -> tuple[KeyFigures, Chart, Table]:
 
 def what_if_blocks(project: "Project", offer: str, found: WhatIf) -> Iterator[Block]:
     model = money_model(project, offer)
-    qini = model.validation[found.outcome].qini
     yield Note(text="What each rank would earn at these costs, and how deep it pays to go.", style="lead")
     if found.placeholders:
         text = "Some inputs are placeholders, not your figures. No result here means anything until you replace them."
         yield Note(text=text, tone="warning")
-    if not qini or qini.verdict != "reliable":
+    if project.verdict(model, found.outcome) != "reliable":
         text = f"The ranking is not proven for {UNITS[found.outcome].plural}, so the best depth may be pure chance."
         yield Note(text=f"{text} Go by the whole campaign.", tone="warning")
     yield KeyFigures(figures=tuple(inputs(found).values()))

@@ -9,7 +9,7 @@ from reports.formats import decimals, show
 from uplift_engine.messages import Notice, listing
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
-from uplift_engine.validation.results import Difference
+from uplift_engine.validation.results import Difference, Qini, Verdict
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
@@ -33,12 +33,17 @@ UNITS: dict[Outcome, Unit] = {
 }
 SIGN_TONES: dict[int, Tone] = {1: "good", 0: "plain", -1: "bad"}
 VERDICT_TONES: dict[str, Tone] = {"reliable": "good", "unproven": "warning", "reversed": "bad"}
+MOST_BARS = 12
 TOO_FEW = "Too few customers"
 INTERVAL = "The 95% interval: Newcombe's for rates (SAS: PROC FREQ RISKDIFF), Welch's for sales (PROC TTEST)."
 QINI = (
     "Extra responses or sales per customer over random targeting, averaged over depths (SAS: area of the gain chart)."
 )
-VERDICT = "Reliable: better than random on customers that the model never saw. Reversed: worse. Unproven: neither."
+VERDICT = (
+    "Reliable: better than random on customers that the model never saw. Reversed: worse. Unproven: neither. "
+    "For all but a champion, it allows for the number of models."
+)
+ALONE = "'Alone' is the verdict before allowing for the number of models: among many, some look good or bad by chance."
 
 
 def outcome_name(project: "Project", outcome: Outcome) -> str:
@@ -56,8 +61,9 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def standing(verdict: Verdict | None, qini: Qini) -> str:
+    """A verdict among many models. Where the model's own differs, both are given, so that no two pages disagree."""
+    return capital(verdict or "") + f" ({qini.verdict} alone)" * (verdict != qini.verdict)
 
 
 def amount(difference: Difference, outcome: Outcome, currency: str) -> str:
@@ -104,6 +110,17 @@ def difference_cells(difference: Difference) -> tuple[Cell, ...]:
     return (difference.treated, difference.control, *means, *uplift_cells(difference))
 
 
+def prediction_column(model: ModelResult, outcome: Outcome) -> Column:
+    """The model's mean score, in a table about this outcome."""
+    if model.ranks_only:
+        return Column(title="Mean score", format="precise", help="It only orders customers (SAS: predicted value).")
+    title = "Predicted uplift" + f" in {UNITS[model.outcome].plural}" * (outcome != model.outcome)
+    return Column(title=title, format=UNITS[model.outcome].uplift, help="SAS: predicted increment.")
+
+
+QINI_COLUMNS = tuple(Column(title=title, format="number", help=QINI) for title in ("Qini", "95% low", "95% high"))
+
+
 def caution(difference: Difference) -> str:
     """What is amiss with an interval, for a table's last column."""
     if difference.uplift is not None and difference.low is None:
@@ -128,6 +145,19 @@ def means_chart(title: str, outcome: Outcome, x_label: str, differences: dict[fl
         x_label=x_label,
         y_label=capital(UNITS[outcome].mean),
         y_format=UNITS[outcome].level,
+    )
+
+
+def ranking_chart(title: str, rows: Sequence[tuple[str, float]], column: Column) -> Chart:
+    """A bar for each of the first few variables."""
+    return Chart(
+        title=title + f" (first {MOST_BARS})" * (len(rows) > MOST_BARS),
+        shape="across",
+        x=tuple(name for name, _ in rows[:MOST_BARS]),
+        series=(Series(name=column.title, values=tuple(value for _, value in rows[:MOST_BARS])),),
+        x_label="Variable",
+        y_label=column.title,
+        y_format=column.format,
     )
 
 

@@ -25,7 +25,7 @@ def test_a_campaign_goes_from_advice_to_a_list_and_its_read_out(uplift):
     roles = "--group group --control control --response bought --sales spend --id id --model interaction"
     costs = "--set targeting.value=20 --set targeting.contact_cost=2"
     assert uplift(f"build past.csv {roles} {costs} -o p.uplift --excel p.xlsx --json")["advice"]["action"] == "list"
-    assert load_workbook("p.xlsx").sheetnames[:3] == ["Summary", "Target", "What-if"]
+    assert load_workbook("p.xlsx").sheetnames[:3] == ["Summary", "Contents", "Target"]
     advice = uplift("target p.uplift --contact-cost postage --budget 500 -o p.uplift --json")
     assert advice["low"] < advice["profit"] < advice["high"]
     assert 490 < advice["cost"] <= 500

@@ -3,13 +3,13 @@ import pytest
 
 from reports.blocks import Note, Table
 from reports.document import document
-from reports.sections.explanation import customer_type
 from reports.views import VIEWS, Selection
 from tests.campaigns import campaign, project_of
 from uplift_engine.data.bins import number_node
 from uplift_engine.explore.explanation import drivers
 from uplift_engine.messages import UpliftError
 from uplift_engine.project.file import load, save
+from uplift_engine.validation.claims import customer_type
 from uplift_engine.validation.differences import difference
 from uplift_engine.validation.sample import Sample
 
@@ -93,7 +93,7 @@ def test_a_project_saved_without_rows_still_reports_its_screening_and_drivers(bu
     _, project = built
     save(project, tmp_path / "shared.uplift", rows=False)
     whole, bare = ({page.tab: page for page in document(one)} for one in (project, load(tmp_path / "shared.uplift")))
-    for tab in ("Drivers of response", "Screening for response"):
+    for tab in ("Response drivers", "Screening"):
         assert bare[tab] == whole[tab]
 
 

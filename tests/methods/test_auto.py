@@ -9,7 +9,8 @@ import statsmodels.api as sm
 from scipy.special import expit
 
 from reports.blocks import Table, Tree
-from reports.sections.details import detail_blocks
+from reports.sections.details import details
+from reports.views import Selection
 from uplift_engine.data.dataset import Dataset
 from uplift_engine.data.example import example
 from uplift_engine.data.options import Roles
@@ -210,7 +211,8 @@ def test_auto_is_the_champion_with_a_modest_graph_and_the_report_shows_members_a
     blend, tree = sorted(project.models(), key=lambda model: model.name)
     assert sum((node.feature < 0).sum() for node in graph.walk(blend.model) if isinstance(node, graph.Trees)) < 25_000
     assert np.corrcoef(evaluate([blend.model], found.data)[0], found.sales_uplift)[0, 1] > 0.6
-    members = next(block for block in detail_blocks(project, blend) if isinstance(block, Table))
+    members = next(block for block in details(project, Selection(model=blend.name)) if isinstance(block, Table))
     assert sum(row[1] for row in members.rows) == pytest.approx(1)
-    drawn, rules = (block for block in detail_blocks(project, tree) if isinstance(block, Tree | Table))
+    shown = details(project, Selection(model=tree.name))
+    drawn, rules = (block for block in shown if isinstance(block, Tree | Table))
     assert len(drawn.nodes) == 2 * len(rules.rows) - 1 and sum(row[1] for row in rules.rows) == pytest.approx(1)

@@ -23,7 +23,7 @@ def exported(built, tmp_path_factory):
 def test_a_decile_sheet_holds_the_engines_numbers_under_a_frozen_heading(built, exported):
     book, model = load_workbook(exported), built.model("interaction:logistic", built.overview().offers[0])
     assert book.sheetnames[0] == "Summary" and book["Summary"].page_setup.fitToHeight == 1
-    sheet = next(sheet for sheet in book if sheet["A1"].value.startswith("Deciles of interaction"))
+    sheet = next(sheet for sheet in book if sheet.title.endswith("Response deciles"))
     start = int(sheet.freeze_panes[1:])
     assert sheet.cell(start - 1, 1).value == "Rank"
     for row, rank in enumerate(model.validation["response"].ranks, start):
@@ -50,12 +50,31 @@ def test_training_rows_stand_only_on_an_analysts_sheet(built):
     assert showing == {True}
 
 
-def test_only_a_dozen_models_get_sheets_and_the_report_says_so(built):
+def test_only_a_dozen_models_get_rank_tables_and_the_report_says_so(built):
     models = [{"method": "interaction", "name": f"Model {number}", "champion": number == 19} for number in range(20)]
     pages = document(replace(built, plan=built.plan.changed({"models": models}), results=dict(built.results)))
-    titles = [page.title for page in pages if page.title.startswith("Deciles of")]
-    assert len(titles) == MOST_MODELS and sum("Model 19" in title for title in titles) == 2
-    assert any("Of 40 models, 12 have sheets" in page.model_dump_json() for page in pages)
+    champions = [page for page in pages if page.tab.endswith("Response deciles")]
+    others = [block for page in pages if page.tab.endswith("Other deciles") for block in page.blocks]
+    assert len(champions) == 2 and all("'Model 19'" in page.about for page in champions)
+    assert sum(getattr(block, "style", "") == "heading" for block in others) == MOST_MODELS - 2
+    assert any("Of 40 models, 12 have rank tables" in page.model_dump_json() for page in pages)
+
+
+def test_the_contents_link_to_every_sheet_and_no_tab_needs_a_number(built, exported):
+    book = load_workbook(exported)
+    links = {cell.value: cell.hyperlink.location for cell in book["Contents"]["A"] if cell.hyperlink}
+    assert links == {name: f"'{name}'!A1" for name in book.sheetnames if name not in ("Contents", "Chart data")}
+    assert not any(name.endswith("(2)") for name in book.sheetnames)
+    analyst = [page.analyst for page in document(built)]
+    assert analyst == sorted(analyst)
+
+
+def test_every_model_has_a_rank_table_for_each_outcome(built):
+    tables = [block for page in document(built) for block in page.blocks if isinstance(block, Table)]
+    shown = [[row[5] for row in table.rows] for table in tables if len(table.columns) > 5]
+    for model in built.models():
+        for found in model.validation.values():
+            assert [rank.observed.uplift for rank in found.ranks] in shown
 
 
 def test_outdated_or_unbuilt_results_are_refused(built, campaign, tmp_path):

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reports.sections.findings import Finding, harmed, sign_among
+from reports.sections.findings import Finding
 from reports.sections.summary import QUESTIONS, opening
+from uplift_engine.validation.claims import harmed, sign_among
 from uplift_engine.validation.results import Assessment, Difference, Qini, Rank
 
 SLOPE = np.linspace(0.09, -0.09, 10)

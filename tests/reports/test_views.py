@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from app.cli.as_json import results
 from reports.blocks import Note, Table
 from reports.document import document
 from reports.sections.ranks import rank_table
@@ -75,7 +76,7 @@ def test_a_rank_without_control_customers_says_so(built):
     found = model.validation["response"]
     gone = found.ranks[0].observed.model_copy(update=dict.fromkeys(["uplift", "low", "high", "control_mean"]))
     ranks = (found.ranks[0].model_copy(update={"observed": gone}), *found.ranks[1:])
-    assert "Too few customers" in rank_table(model, found.model_copy(update={"ranks": ranks}), "").rows[0]
+    assert "Too few customers" in rank_table(found.model_copy(update={"ranks": ranks}), "").rows[0]
 
 
 def test_a_promoted_champion_is_disclosed_and_alone_gives_the_verdict(built):
@@ -84,6 +85,21 @@ def test_a_promoted_champion_is_disclosed_and_alone_gives_the_verdict(built):
     assert "became champion" not in words(built, "summary")
     assert "'response:logistic' became champion" in words(promoted, "summary")
     assert "interaction:logistic" not in words(promoted, "summary")
+
+
+def test_a_verdict_that_the_number_of_models_changes_is_explained_wherever_it_stands(built):
+    slot, model = next((k, m) for k, m in built.results.items() if getattr(m, "method", "") == "response")
+    lucky = model.qini.model_copy(update={"value": 0.0022, "error": 0.001, "p": 0.014, "verdict": "reliable"})
+    judged = model.validation | {"response": model.validation["response"].model_copy(update={"qini": lucky})}
+    project = replace(built, results=built.results | {slot: model.model_copy(update={"validation": judged})})
+    picked = {"model": model.name, "offer": model.offer}
+    assert "is unproven. Alone it would count as reliable" in words(project, "ranks", **picked)
+    assert "not shown to be reliable" in words(project, "drivers", **picked)
+    for view in ("models", "qini", "comparison"):
+        assert "Unproven (reliable alone)" in words(project, view, **picked)
+        assert "before allowing for the number of models" in words(project, view, **picked)
+    printed = next(one for one in results(project)["models"] if (one["name"], one["offer"]) == (*picked.values(),))
+    assert (printed["verdict"], printed["verdict_among_models"]) == ("reliable", "unproven")
 
 
 def test_weighting_is_disclosed(built):

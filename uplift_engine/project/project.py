@@ -15,6 +15,7 @@ from uplift_engine.methods.options import ModelOptions
 from uplift_engine.project.options import Plan
 from uplift_engine.project.results import Kept, Leaderboard, ModelResult, Overlaps
 from uplift_engine.records import Outcome, Result, fingerprint
+from uplift_engine.validation.results import Verdict
 
 if TYPE_CHECKING:
     from uplift_engine.data.campaign import Campaign
@@ -231,6 +232,13 @@ class Project:
         """How many verdicts could be reported: one per offer, outcome and model. Models that rank alike are one."""
         judged = [one for m in self.models() if m.offer == offer for one in m.validation.values()]
         return max(1, len({(one.outcome, one.qini.value) for one in judged if one.qini})) * len(self.overview().offers)
+
+    def verdict(self, model: ModelResult, outcome: Outcome) -> Verdict | None:
+        """A champion is fixed beforehand, and judged alone. Any other ranking is noticed for being the best of many."""
+        if outcome not in model.validation or not (qini := model.validation[outcome].qini):
+            return None
+        alone = qini.verdict == "unproven" or (model.champion and model.outcome == outcome)
+        return qini.verdict if alone else qini.among(self.rankings(model.offer))[0]
 
     def leaderboard(self, offer: str) -> Leaderboard:
         """Of the up-to-date models that have been validated so far."""
