@@ -145,7 +145,15 @@ def test_each_draw_is_independent_of_the_others_and_of_the_partition(project):
     assert np.abs(together[:2] - np.eye(5)[:2]).max() < 0.06
 
 
-@pytest.mark.parametrize("content", ["7\n00012\n 30 \n", "ID\n7.0\n12\n30\n", "why,CUSTOMER_ID\na,7\nb,12\nc,30\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "7\n00012\n 30 \n",
+        "ID\n7.0\n12\n30\n",
+        "why,CUSTOMER_ID\na,7\nb,12\nc,30\n",
+        "7\n12\n\nA17\n30\n9001\n9002\n9003\n",
+    ],
+)
 def test_suppressed_customers_are_neither_contacted_nor_control(project, new, tmp_path, content):
     (tmp_path / "never.csv").write_text(content)
     found = score_table(choose(project, suppress=str(tmp_path / "never.csv"), control_share=0.5), new)
@@ -157,6 +165,30 @@ def test_a_suppression_list_that_matches_nobody_is_reported(project, new, tmp_pa
     (tmp_path / "never.csv").write_text("email\nsomeone@example.com\n")
     score_table(choose(project, suppress=str(tmp_path / "never.csv")), new)
     assert "none-suppressed" in [notice.code for notice in project.results["scored"].notices]
+
+
+def test_a_sheet_of_the_suppression_list_that_was_not_read_is_reported(project, new, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "never.xlsx") as book:
+        for sheet in ("May", "June"):
+            new.customer_id[:5].to_excel(book, sheet_name=sheet, index=False)
+    score_table(choose(project, suppress=str(path)), new)
+    assert "'June'" in project.results["scored"].notices[0].text
+
+
+def test_ids_that_a_spreadsheet_cut_short_are_not_checked_against_a_suppression_list(project, new, tmp_path):
+    (path := tmp_path / "never.csv").write_text("7\n1.23457E+11\n")
+    with pytest.raises(UpliftError, match=r"never\.csv .* cut short"):
+        score_table(choose(project, suppress=str(path)), new)
+    path.write_text("7\n123456789012\n")
+    with pytest.raises(UpliftError, match="cut short"):
+        score_table(project, new.assign(customer_id="1.23457E+11"))
+
+
+@pytest.mark.parametrize("validation", ["cv", "none"])
+def test_cut_offs_from_training_rows_give_new_customers_ranks_of_about_equal_size(project, new, validation):
+    settings = {"validation.method": validation, "validation.folds": 2, "fitting.forest.trees": 30}
+    forest = build(project.data.table, plan=project.plan, models=["single:forest@sales"], settings=settings)
+    assert score_table(forest, new)["rank"].value_counts(normalize=True).between(0.075, 0.125).all()
 
 
 def test_a_refit_is_the_model_of_every_row(project, new):

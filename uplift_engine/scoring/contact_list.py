@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from uplift_engine.data.dataset import Dataset, Kind, value_key
-from uplift_engine.messages import Notice, UpliftError
+from uplift_engine.messages import Notice, UpliftError, counted
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Flags, fingerprint
@@ -33,6 +33,7 @@ class ContactList:
         self.id = project.data.find(project.plan.roles.id) if project.plan.roles.id else None
         self.predictors = columns_of(*self.choice.roots)
         self.kinds = self._kinds()
+        self.notices: dict[Notice, None] = {}
         self.listed = self._suppression()
         known = reference(project).columns
         self.drift = [ColumnDrift(name, kind, known[name]) for name, kind in self.predictors.items() if name in known]
@@ -40,7 +41,6 @@ class ContactList:
         self.several = len(project.overview().offers) > 1
         self.by_rank = np.zeros((5, self.choice.ranks + 1))  # customers, scores, contact, control, suppressed
         self.offers: Counter[str] = Counter()
-        self.notices: dict[tuple[str, str], Notice] = {}
         self.rows, self.name, self.blank_ids = 0, "", 0
         self.columns: list[str] = []
 
@@ -60,7 +60,9 @@ class ContactList:
             return None
         if not self.id:
             raise UpliftError("A suppression list is matched by customer ID. Choose the project's ID column (--id).")
-        return identity.suppression_list(self.options.suppress, self.id)
+        listed, warnings = identity.suppression_list(self.options.suppress, self.id)
+        self.notices |= dict.fromkeys(warnings)
+        return listed
 
     def batches(self) -> Iterator[pa.Table]:
         picks, types = self.choice.shared_out(self._read()), None
@@ -73,7 +75,7 @@ class ContactList:
             self.columns = _distinct(self.id or "row", list(own), self.carried)
             for column in self.drift:
                 column.add(batch.table[column.name])
-            self.notices |= {(notice.code, notice.text): notice for notice in batch.source.notices}
+            self.notices |= dict.fromkeys(batch.source.notices)
             yield pa.table([first, *own.values(), *copied], self.columns)
 
     def _types(self) -> dict[str, pa.DataType]:
@@ -94,6 +96,7 @@ class ContactList:
         for batch in new_customers(self.project, self.source, self.kinds):
             suppressed, hashes = np.zeros(batch.rows, bool), np.arange(rows, rows + batch.rows, dtype=np.uint64)
             if self.id and (self.listed is not None or self.options.control_share):
+                identity.require_whole(batch.table[self.id], batch.source.name)
                 own, blank = identity.hashed_ids(batch.table[self.id])
                 hashes = np.where(blank, hashes, own)
                 if self.listed is not None:
@@ -129,9 +132,9 @@ class ContactList:
         known = self.choice.known_ranks()
         index, shift = stability(known, customers) if known else (None, "stable")
         contact, control, suppressed = (counts.astype(int).tolist() for counts in flags)
-        notices = list(self.notices.values())[:50]
+        notices = list(self.notices)[:50]
         if self.blank_ids:
-            text = f"{self.blank_ids:,} customers have no ID to check against the suppression list, and are suppressed."
+            text = f"Suppressed for want of an ID to check against the list: {counted(self.blank_ids, 'customer')}."
             notices.append(Notice(code="blank-ids", text=text, level="warning"))
         if self.listed is not None and sum(suppressed) == self.blank_ids:
             text = f"No customer is on the suppression list. Check that it holds values of '{self.id}'."

@@ -10,6 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from uplift_engine.compiled import compiled
+from uplift_engine.data.readers.formats import opened
+from uplift_engine.data.readers.numbers import SHORTENED, shortened
+from uplift_engine.data.readers.options import ImportOptions
+from uplift_engine.data.readers.read import read_batches
+from uplift_engine.messages import Notice, UpliftError
 from uplift_engine.records import Flags, Floats
 
 Hashes: TypeAlias = NDArray[np.uint64]
@@ -53,19 +58,24 @@ def uniform(hashes: Hashes, key: str) -> Floats:
     return (mixed >> np.uint64(11)) / 2.0**53
 
 
-def suppression_list(path: str | Path, id_column: str) -> Hashes:
-    """The sorted hashes of a file's IDs. A file of one column needs no header, so its first line counts as an ID."""
-    from uplift_engine.data.readers.formats import opened
-    from uplift_engine.data.readers.read import AUTOMATIC, read_batches
-
-    with opened(Path(path), AUTOMATIC) as raw:
-        names = raw.column_names()
-    found = [hashed_ids(pa.chunked_array([names]))[0]] if len(names) == 1 else []
-    column = names[0] if found else id_column
-    for batch in read_batches(path, like={column: "text"}, columns=[column]):
+def suppression_list(path: str | Path, id_column: str) -> tuple[Hashes, list[Notice]]:
+    """The sorted hashes of a file's IDs, and its warnings. In a file of one column, every line counts as an ID."""
+    with opened(Path(path), ImportOptions()) as raw:
+        single = len(raw.names) == 1
+    options = ImportOptions(header_row=0 if single else None)
+    found, warnings = [], []
+    for batch in read_batches(path, {"column_1" if single else id_column: "text"}, options):
+        require_whole(batch.table[0], batch.source.name)
         hashes, blank = hashed_ids(batch.table[0])
         found.append(hashes[~blank])
-    return np.sort(np.concatenate(found))
+        warnings += [notice for notice in batch.source.notices if notice.level == "warning"]
+    return np.sort(np.concatenate(found)), warnings
+
+
+def require_whole(ids: pa.ChunkedArray, file: str) -> None:
+    """IDs that lost their last digits match nobody, so customers who opted out would be contacted."""
+    if shortened(ids.cast(pa.string())):
+        raise UpliftError(f"{file} has values that a spreadsheet {SHORTENED}")
 
 
 def among(hashes: Hashes, listed: Hashes) -> Flags:

@@ -26,7 +26,7 @@ def new_customers(project: Project, source: Any, kinds: Mapping[str, Kind]) -> I
         own = known.model_copy(update=own.model_dump(exclude_defaults=True))
     options = own.model_copy(update={"kinds": chosen, "missing_codes": codes})
     if isinstance(source, str | Path):
-        batches = read_batches(source, options, kinds, list(kinds))
+        batches = read_batches(source, kinds, options)
     else:
         wanted = [name for name in _names(source) if value_key(name) in set(map(value_key, kinds))]
         part = (source.select(wanted) if isinstance(source, pa.Table) else source[wanted]) if wanted else source

@@ -14,7 +14,6 @@ LANGUAGES: dict[Language, tuple[str, str]] = {
     "postgres": ("PostgreSQL", ".sql"),
     "spark": ("Spark SQL", ".sql"),
 }
-OUTPUT_SUFFIXES = (".csv", ".parquet", ".xlsx")
 
 
 class ScoringOptions(Options):

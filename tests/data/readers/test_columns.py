@@ -150,3 +150,19 @@ def test_an_expected_kind_is_enforced_by_column_row_and_value(read_column):
         assert read_column(["NA", "."], like={"x": kind}).kind("x") == kind
     with pytest.raises(UpliftError, match=r"'x' .* row 4 has 'old'"):
         read_column(["1", "", "old"], like={"x": "number"})
+
+
+@pytest.mark.parametrize("offers", [["2.5%", "5%"], ["500", "1000"], ["$5.00", "$10.00"]])
+def test_a_control_group_called_none_stays_beside_any_few_amounts(offers, read_column):
+    assert values(read_column(["None", *offers] * 50))[:3] == ["None", *offers]
+
+
+@pytest.mark.parametrize(("name", "noted"), [("amount", True), ("id", False), ("CustomerID", False), ("zip", False)])
+def test_leading_zeros_are_noted_unless_the_name_says_that_they_are_codes(name, noted, read_text):
+    data = read_text(f"{name},x\n" + "007,1\n008,2\n" * 5)
+    assert (data.kind(name), bool(data.source.notices)) == ("category", noted)
+
+
+def test_ids_that_a_spreadsheet_cut_short_are_pointed_out(read_column):
+    assert [notice.code for notice in read_column(["1.23457E+11"] * 2).source.notices] == ["long-numbers"]
+    assert not read_column(["1.5E+03", "2.25e+11"]).source.notices

@@ -1,6 +1,7 @@
 """One campaign gives the same kinds and values from every format."""
 
 import gzip
+import re
 import zipfile
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -81,7 +82,8 @@ def test_tables_in_memory_give_the_campaign(frame, campaign):
 def test_batches_give_the_values_of_a_whole_read(suffix, frame, tmp_path, small_parts):
     long = pd.concat([frame] * 10).assign(id=[f"{row:05}" for row in range(600)])
     WRITERS[suffix](long, path := tmp_path / f"campaign.{suffix}")
-    whole, batches = read(path), list(read_batches(path))
+    whole = read(path)
+    batches = list(read_batches(path, {name: whole.kind(name) for name in whole.names}))
     assert len(batches) > 3 or suffix.startswith("xls")
     assert [row for batch in batches for row in batch.table.to_pylist()] == whole.table.to_pylist()
     assert {batch.kind(name) == whole.kind(name) for batch in batches for name in whole.names} == {True}
@@ -197,6 +199,21 @@ def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
     book["Data"].merge_cells("A2:A3")
     book.save(path)
     assert read(path).table["group"].to_pylist() == ["test", "test", "control"]
+
+
+def test_a_merged_cell_of_an_open_document_holds_for_each_of_its_rows(tmp_path):
+    def cell(text, more=""):
+        return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    merged, covered = cell("test", 'table:number-rows-spanned="2"'), "<table:covered-table-cell/>"
+    rows = [cell("group") + cell("x"), merged + cell(1), covered + cell(2), "<table:table-cell/>" + cell(3)]
+    table = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    table += "".join(f"<table:table-row>{margin}{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(SAVED / "campaign.ods") as saved, zipfile.ZipFile(path := tmp_path / "a.ods", "w") as copy:
+        for name in saved.namelist():
+            copy.writestr(name, re.sub(b"(?s)<table:table-row.*</table:table-row>", table.encode(), saved.read(name)))
+    assert read(path).table.to_pydict() == {"group": ["test", "test", None], "x": [1, 2, 3]}
 
 
 def test_a_stray_cell_in_a_far_corner_is_refused_before_loading(tmp_path):

@@ -16,8 +16,8 @@ from uplift_engine.data.readers.read import read, read_batches
 from uplift_engine.messages import Question, UpliftError
 
 
-def streamed(path, name, **how):
-    return [value for batch in read_batches(path, **how) for value in batch.table[name].to_pylist()]
+def streamed(path, name, kind="number"):
+    return [value for batch in read_batches(path, {name: kind}) for value in batch.table[0].to_pylist()]
 
 
 def test_files_stack_by_column_name_whatever_their_habits(save):
@@ -47,32 +47,31 @@ def test_codes_in_one_file_take_the_labels_of_another(save, tmp_path):
 def test_a_later_batch_settles_what_the_first_leaves_open(save, small_parts):
     rows = "day\tx\tid\n" + "03/04/2026\t1.234\t7\n" * 900
     path = save(rows + "25/04/2026\t0,5\t007\n")
-    assert streamed(path, "day", like={"day": "date"}, columns=["DAY"])[0] == date(2026, 4, 3)
+    assert streamed(path, "DAY", "date")[0] == date(2026, 4, 3)
     assert streamed(path, "x")[::900] == [1234, 0.5]
-    assert streamed(path, "id")[::900] == ["7", "007"]
+    assert streamed(path, "id", "text")[::900] == ["7", "007"]
     with pytest.raises(Question):
         streamed(save(rows), "x")
 
 
 def test_a_later_batch_cannot_silently_contradict_an_earlier_one(save, small_parts):
-    like = {"x": "number"}
-    assert streamed(save("n,x\n" + "1,2.5\n" * 2000 + '2,"0,5"\n'), "x", like=like)[-1] == 0.5
+    assert streamed(save("n,x\n" + "1,2.5\n" * 2000 + '2,"0,5"\n'), "x")[-1] == 0.5
     with pytest.raises(UpliftError, match="row 2002 has '0,5'"):
-        streamed(save("n,x\n" + '1,"1,234"\n' * 2000 + '2,"0,5"\n'), "x", like=like)
+        streamed(save("n,x\n" + '1,"1,234"\n' * 2000 + '2,"0,5"\n'), "x")
 
 
 def test_batches_keep_every_customer_and_count_the_rest(save, small_parts):
     rows = "".join(f"{n:04},{'' if n % 2 else 2},{'Web' if n < 500 else 'WEB'}\n" for n in range(900))
     path = save(f"Scoring list\nid,x,channel\n{rows}\nTotal,900,\n")
-    batches = list(read_batches(path, like={"x": "number"}, columns=["x"]))
+    batches = list(read_batches(path, {"x": "number"}))
     assert [batch.names for batch in batches] == [["x"]] * len(batches)
     assert sum(batch.rows for batch in batches) == 900
     assert sum(notice.rows for batch in batches for notice in batch.source.notices) == 3
-    assert set(streamed(path, "channel", like={"channel": "category"})) == {"Web"}
+    assert set(streamed(path, "channel", "category")) == {"Web"}
     with pytest.raises(UpliftError, match="no column 'age'"):
-        streamed(path, "age", columns=["age"])
+        streamed(path, "age")
     with pytest.raises(UpliftError, match="row 902 has 'old'"):
-        streamed(save(f"id,x,channel\n{rows}0900,old,Web\n"), "x", like={"x": "number"})
+        streamed(save(f"id,x,channel\n{rows}0900,old,Web\n"), "x")
 
 
 def test_a_missing_code_is_proposed_and_then_applied(save):

@@ -14,6 +14,7 @@ from uplift_engine.messages import Notice, listing
 
 STRAY_SHARE = 0.2  # with more words than this, a column is not one of numbers or dates
 _DATE_NAME = re.compile(r"date|datum|fecha|day|(^|[_ ])(dt|dob|on|at)($|[_ ])", re.IGNORECASE)
+_CODE_NAME = re.compile(r"(?i:(^|[_ ])id($|[_ ])|(id|key|no|nr|num|number|code)$|zip|post|phone)")
 
 
 class Misfit(Exception):
@@ -31,7 +32,6 @@ class Column:
     kind: Kind | None = None
     strict: bool = False  # a value of another kind is an error, rather than missing
     codes: dict[str, str] = field(default_factory=dict)
-    verbatim: bool = True  # text keeps even the spaces around it
     styles: dict[str, str] = field(default_factory=dict)  # the decimal mark and date order, by their question's code
     relies_on_mark: bool = False  # a value such as 1,234 was met, so the other decimal mark cannot be let in
     spellings: dict[str, str] = field(default_factory=dict)
@@ -43,10 +43,10 @@ class Column:
         stored = _simplest(stored)
         if self.codes and self.kind in (None, "category") and (labelled := self._labelled(stored)) is not None:
             return labelled
-        if self.kind == "text" and self.verbatim:
+        if self.kind == "text":  # which keeps even the spaces around it
             texts = as_text(stored)
             return pc.if_else(pc.equal(texts, ""), None, texts)
-        if self.kind in ("category", "text"):
+        if self.kind == "category":
             return self.words(Values.of(as_text(stored)))
         if pa.types.is_integer(stored.type) or pa.types.is_floating(stored.type):
             return self._from_numbers(stored)
@@ -56,9 +56,9 @@ class Column:
 
     def words(self, values: Values, identifiers: bool = False) -> pa.ChunkedArray:
         """Text or a category. `identifiers` are digits that cannot be read as numbers without loss."""
-        if self.kind == "text" or (self.kind is None and categories.is_text(values, identifiers)):
+        if self.kind is None and categories.is_text(values, identifiers):
             return categories.plain_times(values.distinct).take(values.positions)
-        if identifiers:
+        if identifiers and not _CODE_NAME.search(self.name):
             text = f"Column '{self.name}' has leading zeros or very long numbers, so its values were read as codes."
             self.notices.append(Notice(code="number-codes", text=f"{text} For amounts: {self.setting('number')}"))
         return categories.as_category(self.name, values, self.spellings)
@@ -142,6 +142,8 @@ class Column:
             if self.kind == "date":
                 return self._counted_days(found)
             if pa.types.is_floating(found.type):
+                if self.kind is None and numbers.shortened(texts[:200]):
+                    self._warn("long-numbers", f"has values that a spreadsheet {numbers.SHORTENED}")
                 if self.styles.get("decimal") != "point" and not numbers.shows_decimal_point(texts):
                     return None
                 if self.styles.setdefault("decimal", "point") != "point":
@@ -253,5 +255,5 @@ def _none_is_an_offer(values: Values, written: pa.Array) -> bool:
     offers = written.drop_null()
     if len(offers) > 5 or values.filled < 100:
         return False
-    round_amounts = all(re.fullmatch(r"\W?[1-9]\d{0,2} ?\W?", offer) for offer in offers.to_pylist())
-    return round_amounts and values.rows(pc.equal(pc.utf8_lower(values.distinct), "none")) >= values.filled / 50
+    amounts = all(re.fullmatch(r"\W?(?=.*[1-9])\d+([.,]\d+)? ?\W?", offer) for offer in offers.to_pylist())
+    return amounts and values.rows(pc.equal(pc.utf8_lower(values.distinct), "none")) >= values.filled / 50

@@ -18,10 +18,10 @@ from uplift_engine.data.readers.limits import check_size
 from uplift_engine.data.readers.options import SEPARATORS, ImportOptions
 from uplift_engine.data.readers.raw import RawFile
 from uplift_engine.data.readers.rows import ragged_row
-from uplift_engine.data.readers.text import TextFile
+from uplift_engine.data.readers.text import TextFile, count
 from uplift_engine.messages import Notice, UpliftError, listing
 
-BLOCKS_IN_PART = 4
+BLOCKS_IN_PART = 8
 csv.field_size_limit(2**31 - 1)
 _NOT_A_TABLE = re.compile(r'\s*(%PDF|\{\\rtf|<[?!]|<html|<table|[\[{]\s*[{"\[])', re.IGNORECASE)
 
@@ -30,7 +30,7 @@ def open_text(path: Path, options: ImportOptions, zipped: bool) -> RawFile:
     file = TextFile(path, options.encoding)
     if zipped:
         file.choose_member(options.sheet)
-    lines = next(file.blocks(1 / 4), b"").splitlines(keepends=True)
+    lines = next(file.blocks(1 / 2), b"").splitlines(keepends=True)
     head = b"".join(lines[: 2 * HEAD_ROWS + (options.header_row or 0)]).decode()
     if _NOT_A_TABLE.match(head) or len(re.findall(r"[\x00-\x08\x0e-\x19]", head[:4000])) > len(head[:4000]) / 50:
         raise UpliftError(
@@ -44,11 +44,8 @@ def open_text(path: Path, options: ImportOptions, zipped: bool) -> RawFile:
     raw = RawFile(path.name, [], lambda _: _parts(raw, file, skipped, width, padded), separator=separator)
     skipped = place_header(raw, rows, options.header_row)
     # A separator may end every row, or only the row of names.
-    width = (
-        Counter(len(row) for row in rows[skipped:] if any(row)).most_common(1)[0][0]
-        if any(map(any, rows[skipped:]))
-        else 1
-    )
+    widths = Counter(len(row) for row in rows[skipped:] if any(row))
+    width = max(widths, key=widths.__getitem__, default=1)
     while len(raw.headers) > width and not raw.headers[-1]:
         raw.headers.pop()
     raw.headers = raw.headers or [""] * width
@@ -79,9 +76,9 @@ def _separator(head: str, chosen: str | None) -> str:
     def agreeing(separator: str) -> float:
         rows = [row for row in islice(_cells(head, separator, True), HEAD_ROWS) if any(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        width, count = widths.most_common(1)[0] if widths else (0, 0)
+        width, alike = widths.most_common(1)[0] if widths else (0, 0)
         ended = any(len(row) == width and not row[-1] for row in rows)
-        return (count + ended * bool(widths[width - 1]) + 0.1 * bool(widths[width + 1])) / max(len(rows), 1)
+        return (alike + ended * bool(widths[width - 1]) + 0.1 * bool(widths[width + 1])) / max(len(rows), 1)
 
     scores = {separator: agreeing(separator) for separator in "\t;|,"}
     best = max(scores, key=lambda separator: scores[separator])
@@ -167,14 +164,14 @@ def _irregular(raw: RawFile, cells: Iterator[list[str]], first: int) -> pa.Table
 def _check_quotes(raw: RawFile, table: pa.Table, block: bytearray, first: int) -> None:
     """A quote that is never closed swallows the rows after it, or shows that the file is cut off."""
     row, separator = -1, str(raw.separator)
-    if block.count(b"\n") > table.num_rows:
+    if count(block, "\n") > table.num_rows:
         swallowed = rf"\n([^\n{separator}]*[{separator}]){{{min(max(table.num_columns - 1, 2), 500)}}}"
         for column in table.columns:
             if pc.any(broken := pc.match_substring(column, "\n")).as_py():
                 suspects = pc.match_substring_regex(pc.if_else(broken, column, None), swallowed + r"[^\n]*\n")
                 row = max(row, pc.index(suspects, True).as_py())
     opening = b'"' + (table.columns[-1][-1].as_py() or "").replace('"', '""').encode()
-    if row < 0 and block.endswith(separator.encode() + opening) and block.count(b'"') % 2:
+    if row < 0 and block.endswith(separator.encode() + opening) and count(block, '"') % 2:
         row = table.num_rows - 1
     if row >= 0:
         raise UpliftError(

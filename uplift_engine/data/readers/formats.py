@@ -4,7 +4,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gzip import BadGzipFile
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,14 +22,12 @@ def opened(path: Path, options: ImportOptions, most_rows: int | None = None) -> 
         yield _open(path, options, most_rows)
     except FileNotFoundError:
         raise UpliftError(f"There is no file {path}.") from None
-    except (EOFError, zlib.error, zipfile.BadZipFile, BadGzipFile):
-        raise unreadable(path.name, f"a {path.suffix} file".replace("  ", " data ")) from None
     except NotImplementedError as error:
         raise UpliftError(f"{path.name} cannot be read: {error}. Unpack it, or save it as CSV.") from None
-    except (OSError, pa.ArrowInvalid) as error:
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowInvalid) as error:
         if reason := getattr(error, "strerror", None):
             raise UpliftError(f"{path} cannot be opened: {reason}. Close it in other programs, or copy it.") from None
-        raise unreadable(path.name, f"a {path.suffix} file".replace("  ", " data ")) from None
+        raise unreadable(path.name, f"a {path.suffix or 'data'} file") from None
 
 
 def _open(path: Path, options: ImportOptions, most_rows: int | None) -> RawFile:

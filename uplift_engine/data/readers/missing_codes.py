@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from uplift_engine.data.dataset import Dataset
 from uplift_engine.data.readers.numbers import extremes
-from uplift_engine.messages import Notice, listing
+from uplift_engine.messages import Notice, counted, listing
 
 _NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)]
 _USUAL_CODES = {-9, *_NINES, *(-code for code in _NINES)}
@@ -29,7 +29,7 @@ def code_warnings(data: Dataset) -> list[Notice]:
         Notice(
             code="missing-codes",
             level="warning",
-            text=f"{code:.0f} looks like a code for a missing value in {len(names)} column{'s' * (len(names) > 1)}: "
+            text=f"{code:.0f} looks like a code for a missing value in {counted(len(names), 'column')}: "
             f"{listing(names, 5)}. It is still a number. To make it missing: --set source.missing_codes={code:.0f}",
         )
         for code, names in likely_codes(data).items()

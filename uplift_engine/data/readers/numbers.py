@@ -5,6 +5,7 @@ import string
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 CELL_ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#nv")
 MISSING_WORDS = (
@@ -13,6 +14,7 @@ MISSING_WORDS = (
     *(f".{letter}" for letter in string.ascii_lowercase),
 )
 LONGEST_NUMBER = 1e15  # whole numbers from here on are identifiers: a spreadsheet or a float would round them
+SHORTENED = "cut short, as in 1.23457E+11. If they are IDs, export the file again with that column as text."
 _CURRENCY = r"(?:US|[ACRS]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|CZK|BRL|kr\.?|zł|Kč"
 _NUMBER = (
     rf"^(?P<lead>[-+(]?) *(?P<before>{_CURRENCY}|) *(?P<sign>[-(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)"
@@ -42,29 +44,42 @@ def plain_numbers(texts: pa.ChunkedArray) -> pa.ChunkedArray | None:
     return None
 
 
+def _letters(chunk: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each text starts and the last one ends, in their bytes. Searching those is several times as quick."""
+    _, offsets, letters = chunk.buffers()
+    return np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset), np.frombuffer(letters or b"", np.uint8)
+
+
 def _single_digits(texts: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Campaign data is full of 0/1 flags, and these need no parser: each byte is a value."""
     chunks = []
     for chunk in filter(len, texts.chunks):
-        offsets = np.frombuffer(chunk.buffers()[1], np.int32)[chunk.offset :][: len(chunk) + 1]
+        offsets, letters = _letters(chunk)
         if chunk.null_count or offsets[-1] - offsets[0] != len(chunk) or (offsets[1:] == offsets[:-1]).any():
             return None
-        digits = np.frombuffer(chunk.buffers()[2], np.uint8)[offsets[0] : offsets[-1]] - np.uint8(ord("0"))
-        if digits.max() > 9:
+        chunks.append(letters[offsets[0] : offsets[-1]] - np.uint8(ord("0")))
+        if chunks[-1].max() > 9:
             return None
-        chunks.append(digits)
-    return pa.chunked_array(chunks, pa.uint8()).cast(pa.int64())
+    return pa.chunked_array([np.concatenate(chunks, dtype=np.int64)] if chunks else [], pa.int64())
 
 
 def has_identifiers(texts: pa.ChunkedArray) -> bool:
     """Whether reading these whole numbers would lose something, as with 00123 or 19 digits."""
-    lengths = pc.binary_length(texts)
-    longest = pc.max(lengths).as_py() or 0
-    if longest < 2:
-        return False
-    if longest < 16:
-        texts = texts.filter(pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, pa.scalar(1, pa.int32()))))
-    return bool(pc.any(pc.match_substring_regex(texts, r"^(0[\dxX][\da-fA-F]*|-?\d{16,})$")).as_py())
+    for chunk in filter(len, texts.chunks):
+        offsets, letters = _letters(chunk)
+        lengths = offsets[1:] - offsets[:-1]
+        if (longest := lengths.max()) > 1:
+            zero_first = (letters.take(offsets[:-1], mode="clip") == ord("0")) & (lengths > 1)
+            suspect = longest >= 16 or zero_first.any()
+            if suspect and pc.match_substring_regex(chunk, r"^(0[\dxX][\da-fA-F]*|-?\d{16,})$").true_count:
+                return True
+    return False
+
+
+def shortened(texts: pa.ChunkedArray) -> bool:
+    """Whether some are long IDs as Excel saves them in a text file, with only their first six digits."""
+    found = texts.filter(pc.match_substring(texts, "E+"))
+    return bool(len(found) and pc.any(pc.match_substring_regex(found, r"^\d[.,]\d{1,5}E\+[12]\d$")).as_py())
 
 
 def shows_decimal_point(texts: pa.ChunkedArray) -> bool:

@@ -70,10 +70,9 @@ def preview(paths: str | Path | Sequence[str | Path], options: ImportOptions = A
 
     def start(path: Path, as_text: dict[str, Kind]) -> Dataset:
         with opened(path, options, SHEET_ROWS) as raw:
-            names = raw.column_names()
-            check_size(raw.name, raw.least_rows, len(names), raw.least_bytes)
+            check_size(raw.name, raw.least_rows, len(raw.names), raw.least_bytes)
             conversion = Conversion(raw, options, as_text)
-            data = conversion.dataset(without_margins(raw, next(customer_rows(raw, names))))
+            data = conversion.dataset(without_margins(raw, next(customer_rows(raw, raw.names))))
         layout = {key: getattr(raw, key) for key in ("name", "sheets", "sheet", "separator", "encoding", "header_row")}
         layouts.append(
             Preview(**layout, decimal=conversion.style("decimal"), date_order=conversion.style("date-order"))

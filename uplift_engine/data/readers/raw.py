@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pyarrow as pa
 
@@ -31,7 +32,8 @@ class RawFile:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
 
-    def column_names(self) -> list[str]:
+    @cached_property
+    def names(self) -> list[str]:
         """Headers on one line each. A blank one becomes column_3, and a repeated one name_2."""
         written = [" ".join(header.replace("\ufeff", "").split()) for header in self.headers]
         reserved, taken, names = {value_key(name) for name in written}, set(), []
@@ -44,9 +46,6 @@ class RawFile:
             taken.add(value_key(name))
             names.append(name)
         return names
-
-    def unnamed(self) -> list[str]:
-        return [name for name, header in zip(self.column_names(), self.headers, strict=True) if not header.strip()]
 
 
 def pick_sheet(name: str, sheets: tuple[str, ...], wanted: str) -> str:

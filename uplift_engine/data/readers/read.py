@@ -50,27 +50,15 @@ def read(
     return Dataset(data.table, data.source.model_copy(update={"paths": located, "notices": tuple(notices)}))
 
 
-def read_batches(
-    path: str | Path,
-    options: ImportOptions = AUTOMATIC,
-    like: Mapping[str, Kind] | None = None,
-    columns: Sequence[str] | None = None,
-) -> Iterator[Dataset]:
-    """The values of `read`, a part at a time, for a file of any length.
+def read_batches(path: str | Path, like: Mapping[str, Kind], options: ImportOptions = AUTOMATIC) -> Iterator[Dataset]:
+    """The columns of `like` with the values that `read` gives, a part at a time, for a file of any length.
 
-    A column has one kind in all batches, though a batch of whole numbers is int64 and one of whole days is date32.
-    Each notice comes with the batch that it is about. A column without a given kind costs one more pass over the file.
+    A batch of whole numbers is int64 and one of whole days is date32. A notice comes with the batch that it is about.
     """
     with opened(Path(path), options) as raw:
-        names = raw.column_names()
-        if columns is not None:
-            found = Dataset(pa.table(dict.fromkeys(names, pa.nulls(0))), Source(name=raw.name))
-            names = list(dict.fromkeys(found.find_all(columns))) or names[:1]
-        conversion = Conversion(raw, options, like)
-        if unknown := [name for name in names if conversion.columns[name].kind is None]:
-            blank = _survey(conversion, unknown)
-            names = [name for name in names if name not in blank or columns is not None]
-        for rows in customer_rows(raw, names):
+        empty = Dataset(pa.table(dict.fromkeys(raw.names, pa.nulls(0))), Source(name=raw.name))
+        conversion = Conversion(raw, options, like or {raw.names[0]: "text"})
+        for rows in customer_rows(raw, list(dict.fromkeys(empty.find_all(like))) or raw.names[:1]):
             yield _settled(conversion, rows)
 
 
@@ -93,33 +81,21 @@ def combined(
 
 def without_margins(raw: RawFile, rows: Rows) -> Rows:
     """Without the columns that have neither a name nor a value."""
-    blank = [name for name in raw.unnamed() if rows.table[name].null_count == len(rows.numbers)]
+    unnamed = (name for name, header in zip(raw.names, raw.headers, strict=True) if not header.strip())
+    blank = [name for name in unnamed if rows.table[name].null_count == len(rows.numbers)]
     return Rows(rows.table.drop_columns(blank), rows.numbers, rows.notices)
 
 
 def _whole(raw: RawFile, options: ImportOptions, like: Mapping[str, Kind] | None) -> Dataset:
-    names = raw.column_names()
-    check_size(raw.name, raw.least_rows, len(names), raw.least_bytes)
-    parts, count, size = [], 0, 0
-    for part in customer_rows(raw, names):
-        parts.append(part)
-        count, size = count + len(part.numbers), size + part.table.get_total_buffer_size()
-        check_size(raw.name, count, len(names), size - 8 * count * len(names))
-    return Conversion(raw, options, like).dataset(without_margins(raw, joined(parts)))
+    def parts() -> Iterator[Rows]:
+        count = size = 0
+        for part in customer_rows(raw, raw.names):
+            count, size = count + len(part.numbers), size + part.table.get_total_buffer_size()
+            check_size(raw.name, count, len(raw.names), size - 8 * count * len(raw.names))
+            yield part
 
-
-def _survey(conversion: Conversion, names: list[str]) -> set[str]:
-    """Give these columns the kind that fits all their batches. Returns those with neither a name nor a value."""
-    kinds: dict[str, list[Kind]] = {name: [] for name in names}
-    for rows in customer_rows(conversion.raw, names):
-        batch = _settled(conversion, rows)
-        for name in names:
-            kinds[name] += [batch.kind(name)] * (batch.table[name].null_count < batch.rows)
-    for name, seen in kinds.items():
-        conversion.columns[name].verbatim = False
-        words = [kind for kind in seen if kind in ("category", "text")]
-        conversion.columns[name].kind = words[0] if words else "text" if len(set(seen)) > 1 else [*seen, "number"][0]
-    return {name for name in conversion.raw.unnamed() if kinds.get(name) == []}
+    check_size(raw.name, raw.least_rows, len(raw.names), raw.least_bytes)
+    return Conversion(raw, options, like).dataset(without_margins(raw, joined(list(parts()))))
 
 
 def _settled(conversion: Conversion, rows: Rows) -> Dataset:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from uplift_engine.data.readers.categories import as_text, cell_text
 from uplift_engine.data.readers.raw import RawFile
 from uplift_engine.data.readers.totals import TOTAL, Summary, is_footnote
-from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.messages import Notice, UpliftError, counted, listing
 
 TAIL_ROWS = 30  # totals and footnotes are looked for among this many last rows
 MOST_SUBTOTALS = 200
@@ -65,17 +65,16 @@ def customer_rows(raw: RawFile, names: list[str]) -> Iterator[Rows]:
 
 
 def _renamed(raw: RawFile) -> list[Notice]:
-    pairs = zip(raw.column_names(), (" ".join(header.split()) for header in raw.headers), strict=True)
+    pairs = zip(raw.names, (" ".join(header.split()) for header in raw.headers), strict=True)
     renamed = [name for name, header in pairs if header and name != header]
     text = f"{raw.name} repeats column names. The later ones are now {listing(renamed)}."
     return [Notice(code="repeated-names", text=text, level="warning")] if renamed else []
 
 
 def _filled_rows(raw: RawFile, names: list[str], dropped: dict[str, list[int]]) -> Iterator[Rows]:
-    every = raw.column_names()
     by_hand = raw.header_row is not None  # then any column may show that a row is, or is not, a customer
-    names, start = every if by_hand else names, raw.first_row
-    places = {name: place for place, name in enumerate(every)}
+    names, start = raw.names if by_hand else names, raw.first_row
+    places = {name: place for place, name in enumerate(raw.names)}
     finders: dict[str, Callable[[pa.Table], NDArray[np.bool_]]] = {
         "empty-rows": partial(_rows_of, texts=[""] * len(names), padding="-"),
         "repeated-headers": partial(_rows_of, texts=raw.headers),
@@ -164,6 +163,6 @@ def _checked(raw: RawFile, rows: Rows, names: list[str], notices: list[Notice]) 
 def ragged_row(raw: RawFile, number: int, values: int) -> UpliftError:
     cause = "The file may be cut off" if values < len(raw.headers) else "A value may hold the separator without quotes"
     return UpliftError(
-        f"Row {number} of {raw.name} has {values} values, but there are {len(raw.headers)} columns. {cause}. "
-        "Correct the row or export the file again; or set source.separator or source.header_row, if they are wrong."
+        f"Row {number} of {raw.name} has {counted(values, 'value')} for {counted(len(raw.headers), 'column')}. {cause}."
+        " Correct the row or export the file again; or set source.separator or source.header_row, if they are wrong."
     )

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
+
 from uplift_engine.data.readers.options import SUFFIXES, TEXT_SUFFIXES
 from uplift_engine.data.readers.raw import pick_sheet, protected
 from uplift_engine.messages import UpliftError
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 _RECOGNISED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
@@ -45,29 +46,25 @@ class TextFile:
 
     def blocks(self, scale: float) -> Iterator[bytearray]:
         """Each of about `scale` times the usual size."""
-        size, rest, decoder = int(scale * BLOCK_BYTES), bytearray(), None
+        block, decoder = bytearray(), None
         with self._stream() as (file, stream):
-            while True:
-                block = bytearray(len(rest) + size)
-                with memoryview(block) as view:  # read in place: copying a block costs a fifth of parsing it
-                    view[: len(rest)] = rest
-                    count = stream.readinto(view[len(rest) :])
-                del block[len(rest) + count :]
+            while more := stream.read(int(scale * BLOCK_BYTES)):
                 self.size = self.size or self.path.stat().st_size * stream.tell() // max(file.tell(), 1)
-                if self.encoding is None and (not block.isascii() or b"\0" in block[:1000]):
-                    self.encoding = _encoding(block)
+                if not self.encoding and (not more.isascii() or b"\0" in more[:1000]):
+                    import chardet
+
+                    found = chardet.detect(more, max_bytes=len(more), include_encodings=_RECOGNISED)
+                    self.encoding = found["encoding"] or "utf-8"
                 if self.encoding:
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
-                    block[len(rest) :] = decoder.decode(block[len(rest) :], not count).removeprefix("\ufeff").encode()
-                if not count:
-                    break
-                end = _end_of_rows(block)
-                if not end and len(block) > 16 * BLOCK_BYTES:
+                    more = decoder.decode(more, not stream.peek(1)).removeprefix("\ufeff").encode()
+                block += more
+                if end := _end_of_rows(block):
+                    rows, block = block, block[end:]
+                    del rows[end:]
+                    yield rows
+                elif len(block) > 32 * BLOCK_BYTES:
                     raise UpliftError(f"{self.path.name} has no line ends, so it is not a table of customers.")
-                rest = block[end:]
-                del block[end:]
-                if block:
-                    yield block
         if block := block.rstrip(b"\x1a"):  # the end-of-file mark of old Windows programs
             yield block
 
@@ -90,19 +87,16 @@ class TextFile:
             ) from None
 
 
-def _encoding(block: bytearray) -> str:
-    import chardet
-
-    first = re.search(rb"[^\x01-\x7f]", block)
-    start = first.start() // 4096 * 4096 if first else 0
-    return chardet.detect(block[start:], include_encodings=_RECOGNISED)["encoding"] or "utf-8"
+def count(block: bytearray, letter: str) -> int:
+    """Several times as quick as the block's own method, and other threads run meanwhile."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(letter)))
 
 
 def _end_of_rows(block: bytearray) -> int:
     """Just after the last line end that is outside quotes; or after the very last, if quotes do not pair up."""
     line_end = b"\n" if b"\n" in block else b"\r"
     last = end = block.rfind(line_end) + 1
-    quotes = block.count(b'"', 0, end) if b'"' in block else 0
+    quotes = count(block, '"') - block.count(b'"', end) if b'"' in block else 0
     for _ in range(1000):
         if quotes % 2 == 0 or not end:
             break

@@ -12,8 +12,9 @@ from uplift_engine.data.readers.numbers import Unsettled
 from uplift_engine.data.readers.options import ImportOptions
 from uplift_engine.data.readers.raw import RawFile
 from uplift_engine.data.readers.rows import Rows
-from uplift_engine.messages import Notice, Question, UpliftError, listing
+from uplift_engine.messages import Question, UpliftError, listing
 
+RELEASED_CELLS = 4_000_000  # after so many, the memory of their text goes back to the system
 _QUESTIONS = {
     "decimal": "Is that mark a decimal mark, or does it separate thousands? Say which mark the file uses for decimals: "
     "--set source.decimal=point or --set source.decimal=comma",
@@ -36,7 +37,7 @@ class Conversion:
         expected = {value_key(name): kind for name, kind in (like or {}).items()}
         self.columns: dict[str, Column] = {}
         self.labels: dict[str, str] = {}
-        for position, name in enumerate(raw.column_names()):
+        for position, name in enumerate(raw.names):
             kind = expected.get(value_key(name)) or chosen.get(value_key(name))
             strict = kind != chosen.get(value_key(name))
             self.columns[name] = Column(name, kind, strict, raw.value_labels.get(position, {}))
@@ -49,20 +50,40 @@ class Conversion:
         return chosen or (shown.pop() if len(shown) == 1 else None)
 
     def dataset(self, rows: Rows) -> Dataset:
-        names = rows.table.column_names
+        """Unless the caller keeps `rows`, each column's text is freed as soon as it has its values."""
+        found = dict(zip(rows.table.column_names, rows.table.columns, strict=True))
+        numbers, notices = rows.numbers, list(rows.notices)
+        del rows
+        releasing = set(list(found)[:: RELEASED_CELLS // len(numbers) + 1][1:])
+
+        def convert(name: str) -> Unsettled | None:
+            column = self.columns[name]
+            column.notices = []
+            if name in releasing:  # only the threads that freed the text can release it
+                pa.default_memory_pool().release_unused()
+            try:
+                found[name] = column.convert(found[name])
+            except Unsettled as doubt:
+                return doubt
+            except Misfit as misfit:
+                raise UpliftError(
+                    f"Column '{name}' of {self.raw.name} must hold {column.kind}s, but row {numbers[misfit.position]} "
+                    f"has '{misfit.value}'. Correct it, or let such values be converted or read as missing with "
+                    + column.setting(str(column.kind))
+                ) from None
+            return None
+
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            found = dict(zip(names, pool.map(lambda name: self._convert(name, rows), names), strict=True))
-        doubts = {name: doubt for name, doubt in found.items() if isinstance(doubt, Unsettled)}
+            doubts = {name: doubt for name, doubt in zip(found, pool.map(convert, found), strict=True) if doubt}
         styles = {name: self.style(doubt.code) or self._customary(doubt) for name, doubt in doubts.items()}
         if unsettled := [name for name in doubts if not styles[name]]:
             first = doubts[unsettled[0]]
             raise question(self.raw.name, [name for name in unsettled if doubts[name].code == first.code], first)
         for name, doubt in doubts.items():
             self.columns[name].styles[doubt.code] = str(styles[name])
-            found[name] = self._convert(name, rows)
+            convert(name)
         notes: dict[str, ColumnNotes] = {}
-        notices: list[Notice] = list(rows.notices)
-        for name in names:
+        for name in found:
             column = self.columns[name]
             found[name], missing = without_codes(found[name], self.options.missing_codes)
             codes = column.codes if pa.types.is_dictionary(found[name].type) else {}
@@ -71,20 +92,6 @@ class Conversion:
                 notes[name] = ColumnNotes(label=self.labels[name], codes=codes, missing_codes=missing, strays=strays)
             notices += column.notices
         return Dataset(pa.table(found), Source(name=self.raw.name, columns=notes, notices=tuple(notices)))
-
-    def _convert(self, name: str, rows: Rows) -> pa.ChunkedArray | Unsettled:
-        column = self.columns[name]
-        column.notices = []
-        try:
-            return column.convert(rows.table[name])
-        except Unsettled as doubt:
-            return doubt
-        except Misfit as misfit:
-            raise UpliftError(
-                f"Column '{name}' of {self.raw.name} must hold {column.kind}s, but row "
-                f"{rows.numbers[misfit.position]} has '{misfit.value}'. Correct it, or read such values as missing "
-                f"with {column.setting(str(column.kind))}"
-            ) from None
 
     def _customary(self, doubt: Unsettled) -> str | None:
         """Commas between values go with decimal points, semicolons with decimal commas, dotted dates with day first."""

@@ -1,19 +1,15 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, iterparse
 
 import pyarrow as pa
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from uplift_engine.data.readers import limits
 from uplift_engine.data.readers.categories import cell_text
@@ -23,18 +19,22 @@ from uplift_engine.data.readers.options import ImportOptions
 from uplift_engine.data.readers.raw import RawFile, pick_sheet, protected, unreadable
 from uplift_engine.messages import Notice, UpliftError, listing
 
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
 
 def open_workbook(path: Path, options: ImportOptions, most_rows: int | None = None) -> RawFile:
+    ods = b""
     if zipfile.is_zipfile(path):
-        _check_size(path)
+        with zipfile.ZipFile(path) as archive:
+            _check_size(path, archive)
+            ods = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
             names = tuple(tab.name for tab in tabs)
             shown = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible] or names
             wanted = [pick_sheet(path.name, names, options.sheet)] if options.sheet else shown
-            merges = path.suffix.lower() != ".ods"  # the library cannot read them there
-            loaded = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted)
+            loaded = (book.get_sheet_by_name(name, load_merged_cells=not ods) for name in wanted)
             sheets = [sheet for sheet in loaded if sheet.height]
     except CalamineError as error:
         locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in path.read_bytes()
@@ -51,15 +51,14 @@ def open_workbook(path: Path, options: ImportOptions, most_rows: int | None = No
     head = [[cell_text(cell) or "" for cell in row[left:]] for row in rows[: HEAD_ROWS + (options.header_row or 0)]]
     skipped = place_header(raw, head, options.header_row)
     raw.headers = raw.headers or [""] * len(head[0])
-    if merges:
-        _fill_merged(sheet, rows, skipped)
+    merged = _merged_in_ods(ods, sheet.name) if ods else sheet.merged_cell_ranges or ()
+    for (top, place), (bottom, right) in merged:  # a cell merged over several customers holds the value of each
+        if skipped <= top < len(rows) and place == right < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[place] = rows[top][place]
     columns = list(zip(*rows[skipped:], strict=True))[left:] or [()] * len(raw.headers)
-    table = pa.table(
-        {
-            name: from_cells(cells, raw.name, name, options)
-            for name, cells in zip(raw.column_names(), columns, strict=True)
-        }
-    )
+    named = zip(raw.names, columns, strict=True)
+    table = pa.table({name: from_cells(cells, raw.name, name, options) for name, cells in named})
     if len(sheets) > 1:
         others = [other for other in sheets if other is not sheet]
         unread = listing([other.name for other in others])
@@ -69,26 +68,36 @@ def open_workbook(path: Path, options: ImportOptions, most_rows: int | None = No
     return raw
 
 
-def _fill_merged(sheet: CalamineSheet, rows: list[list[Any]], first: int) -> None:
-    """A cell merged over several customers holds the value of each."""
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        if first <= top < len(rows) and left == right < len(rows[top]):
-            for row in rows[top + 1 : bottom + 1]:
-                row[left] = rows[top][left]
+def _merged_in_ods(content: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """The first and last cell of each merged range, which calamine does not give for this format."""
+    if not re.search(rb'number-rows-spanned="(?!1")', content):
+        return
+    wanted, top, below, left = False, 0, 0, 0
+    for _, element in iterparse(io.BytesIO(content), ("start",)):
+        if element.tag == f"{_ODS}table":
+            wanted, below = element.get(f"{_ODS}name") == sheet, 0
+        elif element.tag == f"{_ODS}table-row":
+            top, below, left = below, below + _span(element, "rows-repeated"), 0
+        elif element.tag in (f"{_ODS}table-cell", f"{_ODS}covered-table-cell"):
+            if wanted and (down := _span(element, "rows-spanned") - 1):
+                yield (top, left), (top + down, left + _span(element, "columns-spanned") - 1)
+            left += _span(element, "columns-repeated")
 
 
-def _check_size(path: Path) -> None:
+def _span(element: Element, what: str) -> int:
+    return int(element.get(f"{_ODS}number-{what}", 1))
+
+
+def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
     """Before loading: one stray cell in a far corner makes a sheet too large to hold."""
-    with zipfile.ZipFile(path) as archive:
-        limits.check_size(path.name, unpacked=sum(entry.file_size for entry in archive.infolist()))
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                if corner:
-                    columns = sum((letter - 64) * 26**power for power, letter in enumerate(corner[1][::-1]))
-                    if columns * int(corner[2]) > limits.MAX_WORKBOOK_CELLS:
-                        raise UpliftError(
-                            f"A sheet of {path.name} reaches cell {(corner[1] + corner[2]).decode()}; the limit is "
-                            f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete unused rows and columns, or save it as CSV."
-                        )
+    limits.check_size(path.name, unpacked=sum(entry.file_size for entry in archive.infolist()))
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            with archive.open(name) as sheet:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            columns = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1])) if corner else 0
+            if corner and columns * int(corner[2]) > limits.MAX_WORKBOOK_CELLS:
+                raise UpliftError(
+                    f"A sheet of {path.name} reaches cell {(corner[1] + corner[2]).decode()}; the limit is "
+                    f"{limits.MAX_WORKBOOK_CELLS:,} cells. Delete unused rows and columns, or save it as CSV."
+                )
