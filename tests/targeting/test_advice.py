@@ -7,11 +7,13 @@ from tests.targeting.markets import built, market, offers_for, priced, true_prof
 from uplift_engine.api import evaluate
 from uplift_engine.messages import UpliftError
 from uplift_engine.project.file import load, save
+from uplift_engine.scoring.score import score_table
 from uplift_engine.targeting.advice import advise, evidence
 from uplift_engine.targeting.ledger import Ledger, after_selection
 from uplift_engine.targeting.lists import curve
 from uplift_engine.targeting.policy import policy
 from uplift_engine.targeting.results import Estimate
+from uplift_engine.targeting.what_if import what_if
 from uplift_engine.validation.ranking import Ranking
 
 FRESH = market(10_000, seed=99)
@@ -181,3 +183,31 @@ def test_an_estimate_that_only_just_passed_is_marked_down_and_a_clear_one_is_not
     assert after_selection(found, 2.0).value == pytest.approx(2 - np.sqrt(2 / np.pi))
     assert after_selection(found, 1.9).low < -0.7
     assert dict(after_selection(found, -8)) == pytest.approx(dict(found), abs=1e-3)
+
+
+@pytest.mark.parametrize(("size", "validation"), [(4, "holdout"), (16, "holdout"), (16, "cv"), (16, "none")])
+def test_a_tiny_offer_is_left_out_of_the_advice_on_the_others(size, validation):
+    frame = market(6000, lift=0.4)
+    frame.loc[: size - 1, "group"] = "gift"
+    project = priced(built(frame, settings={"validation.method": validation, "validation.folds": 2}), value=10, contact_cost=2)
+    advice = advise(project)
+    assert (advice.action, advice.rule.offers, advice.audience) == ("list", ("letter",), 6000)
+    assert "'gift'" in advice.notices[0].text
+    assert set(score_table(project, FRESH[:500]).offer.dropna()) == {"letter"}
+    assert what_if(project, "gift") is None
+
+
+def test_a_small_offer_that_was_lucky_does_not_displace_one_whose_profit_is_proven():
+    frame = market(8000, lift=0, base=0.095)
+    frame.loc[frame.index[frame.group == "control"][:120], "group"] = "gift"
+    frame.loc[frame.group == "gift", "bought"] = [1, 0, 0, 0] * 27 + [1, 0] * 6
+    frame["spend"] = 50 * frame.bought
+    advice = advise(priced(built(frame), value=20, contact_cost=1))
+    gift, letter = (choice.profit for choice in advice.simple)
+    assert gift.low < 0 < letter.low < letter.value < gift.value
+    assert (advice.rule.offers, advice.close) == (("letter",), False)
+
+
+def test_the_what_if_and_the_advice_count_a_repeated_customer_once():
+    project = priced(built(market(2000, repeats=2)), **USUAL)
+    assert what_if(project, "letter").audience == advise(project).audience == 2000

@@ -91,3 +91,9 @@ def test_the_read_out_outlives_its_file(project, tmp_path):
     save(project, tmp_path / "saved.uplift")
     (tmp_path / "results.csv").unlink()
     assert read_out(load(tmp_path / "saved.uplift")) == found
+
+
+def test_a_lists_rank_is_used_although_the_campaign_had_a_column_of_that_name(tmp_path):
+    settings = {"scoring.control_share": 0.3}
+    project = built(market(4000).assign(rank=1), settings=settings)
+    assert len(read(project, sent(project), tmp_path).offers[0].ranks) == 10

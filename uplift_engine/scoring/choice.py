@@ -12,7 +12,7 @@ from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Flags, Floats, Ints
 from uplift_engine.scoring.evaluate import evaluate
-from uplift_engine.scoring.graph import Node
+from uplift_engine.scoring.graph import Node, columns_of
 from uplift_engine.scoring.known import rank_counts, reference, root_of, scoring_model
 from uplift_engine.targeting.advice import advise
 from uplift_engine.targeting.allocation import NONE, Picks
@@ -47,24 +47,23 @@ class Choice:
 
     def shared_out(self, batches: Iterable[tuple[Dataset, Flags, Flags]]) -> Picks | None:
         """Everyone's offer, where a budget makes it depend on the other customers. That takes a pass of its own over
-        the batches, each of which comes with who is suppressed and who is drawn as control."""
+        the batches, each of which comes with who is suppressed and who is drawn as control. Four bytes per figure
+        keep ten million customers and six offers within a gigabyte."""
         if not self.policy or not self.policy.whole_file:
             return None
         count, suppressed, held = len(self.models), [np.zeros(0, bool)], [np.zeros(0, bool)]
+        amounts = not columns_of(*self.policy.cost)  # the same for every customer
         profit, cost = bytearray(), bytearray()  # which grow in place, where joining arrays would need twice the memory
         for batch, barred, drawn in batches:
-            values = evaluate(self.roots[count:], batch)[:, ~barred]
-            profit += values[:count].T.tobytes()
-            cost += values[count:].T.tobytes()
+            values = evaluate(self.roots[count:], batch)
+            profit += values[:count, ~barred].T.astype(np.float32).tobytes()
+            cost += b"" if amounts else values[count:, ~barred].T.astype(np.float32).tobytes()
             suppressed.append(barred)
             held.append(drawn[~barred])
         pa.default_memory_pool().release_unused()
-        profits, costs = (np.frombuffer(stored).reshape(-1, count).T for stored in (profit, cost))
-        for same in (costs[:, :1], costs[:1]):  # for all customers, or for all offers
-            if (costs == same).all():
-                costs = np.broadcast_to(same.copy(), costs.shape)
-                break
-        del cost, same
+        profits, costs = (np.frombuffer(stored, "f4").reshape(-1, count).T for stored in (profit, cost))
+        if amounts:
+            costs = np.broadcast_to(evaluate(self.policy.cost, Dataset(pa.table({"row": [0]}))), profits.shape)
         allowed = ~np.concatenate(suppressed)
         picks = np.full(len(allowed), NONE, np.int16)
         picks[allowed] = self.policy.choose(profits, costs, np.concatenate(held))

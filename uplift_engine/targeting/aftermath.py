@@ -112,7 +112,7 @@ def ranks_of(project: Project, results: Campaign, model: ModelResult, rows: Ints
     data, count = results.data, len(model.cutoffs) + 1
     assert model.model
     needed = columns_of(model.model)
-    if (column := named(data, "rank")) and not named(project.data, "rank"):
+    if (column := named(data, "rank")) and (results.roles.group == GROUP or not named(project.data, "rank")):
         rank = numbers(data.table[column])[rows] if data.kind(column) == "number" else np.zeros(1)
         if not np.isin(rank, np.arange(1, count + 1)).all():
             raise UpliftError(f"'{column}' must hold the ranks of '{model.name}', 1 to {count}, as in the scored list.")

@@ -60,7 +60,7 @@ def allocate(
     def at(price: float) -> Picks:
         picks = np.full(size, NONE, np.int16)
         for part in parts:
-            net = profit[:, part] + bonus - price * cost[:, part]
+            net = profit[:, part].astype(float) + bonus - price * cost[:, part].astype(float)
             best = net.max(axis=0) * (True if wanted is None else wanted[part])
             for offer in reversed(range(len(net))):
                 picks[part] += (offer - picks[part]) * ((net[offer] == best) & (best > 0))

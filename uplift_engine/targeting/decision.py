@@ -12,8 +12,9 @@ from uplift_engine.project.options import Plan
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Floats
 from uplift_engine.scoring.evaluate import evaluate
+from uplift_engine.scoring.graph import Node
 from uplift_engine.targeting.allocation import Picks, taken
-from uplift_engine.targeting.economics import cost_nodes, valued
+from uplift_engine.targeting.economics import valued
 from uplift_engine.targeting.ledger import Ledger, after_selection
 from uplift_engine.targeting.lists import Audience, curve
 from uplift_engine.targeting.results import Action, Advice, Choice, Estimate, Evidence, Rule, Stage, Terms, Unseen
@@ -84,11 +85,18 @@ def _retest(found: Estimate, customers: int) -> int | None:
     return math.ceil(customers * ((Z + 0.8416) * found.error / found.value) ** 2) if abs(found.value) > 1e-12 else None
 
 
-def decide(campaign: Campaign, plan: Plan, models: Sequence[ModelResult], evidence: Evidence) -> Advice:
+def decide(
+    campaign: Campaign,
+    plan: Plan,
+    models: Sequence[ModelResult],
+    evidence: Evidence,
+    costs: Sequence[tuple[Node, Node]],
+    size: int,
+    notices: list[Notice],
+) -> Advice:
+    """`costs` has each offer's contact cost and incentive cost, and `size` is that of the audience."""
     options, offers, (outcome, worth) = plan.targeting, campaign.offers, valued(plan)
     assert worth
-    notices: list[Notice] = []
-    costs = cost_nodes(campaign, plan, notices)
 
     def ledger(stage: Stage, seen: Unseen) -> Ledger:
         paid = evaluate([node for pair in costs for node in pair], campaign.data, seen.rows)
@@ -104,11 +112,9 @@ def decide(campaign: Campaign, plan: Plan, models: Sequence[ModelResult], eviden
     judged = np.concatenate([stage.judged.rows for stage in evidence.stages if stage.judged])
     rest = np.isin(evidence.stages[-1].training.rows, judged, invert=True)
     whole = Ledger.joined([trainings[-1][rest], *turns])
-    rows = campaign.rows()
-    known = len(np.unique(campaign.customer[rows])) if campaign.repeats and campaign.customer is not None else len(rows)
-    audience = Audience(offers, options, options.audience or known)
+    audience = Audience(offers, options, size)
     simple = [_to_everyone(audience, whole, at) for at in range(len(offers))]
-    best = max(range(len(offers)), key=lambda at: simple[at].profit.value)
+    best = max(range(len(offers)), key=lambda at: simple[at].merit)
     trial, limited = Trial(audience, turns, best), simple[best].depth < 1
 
     rules: dict[Action, list[Rule]] = {"list": [audience.single(training) for training in trainings]}

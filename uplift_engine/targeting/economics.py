@@ -6,16 +6,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from uplift_engine.data.dataset import value_key
-from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.messages import Notice, UpliftError, counted, listing
 from uplift_engine.project.options import Plan
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
 from uplift_engine.scoring.graph import Node, Number, clipped, constant, walk
+from uplift_engine.targeting.results import Advice
 from uplift_engine.validation.results import Assessment
 
 if TYPE_CHECKING:
     from uplift_engine.data.campaign import Campaign
     from uplift_engine.project.project import Project
+
+FEWEST = 100  # customers of an offer, under which its profit cannot be measured on folds
 
 
 def valued(plan: Plan) -> tuple[Outcome, float | None]:
@@ -37,6 +40,19 @@ def lacking(plan: Plan) -> str | None:
     return ", and ".join(wanted) if wanted else None
 
 
+def modelled_offers(project: "Project") -> list[str]:
+    """Without those for which every model failed, unless that is all of them."""
+    offers, models = project.overview().offers, project.models()
+    failed = {model.offer for model in models} - {model.offer for model in models if not model.error}
+    return [offer for offer in offers if offer not in failed] or list(offers)
+
+
+def advised_offers(project: "Project") -> list[str]:
+    """A tiny offer does not hold up the advice on the others."""
+    offers, sizes = modelled_offers(project), {group.name: group.customers for group in project.overview().groups}
+    return [offer for offer in offers if sizes[offer] >= FEWEST] or offers
+
+
 def money_model(project: "Project", offer: str) -> ModelResult:
     """The user's choice, else the champion for the outcome that is valued, else for the other."""
     if project.plan.targeting.model:
@@ -50,14 +66,14 @@ def money_model(project: "Project", offer: str) -> ModelResult:
     return min(models, key=lambda model: (not model.champion, model.outcome != outcome))
 
 
-def cost_nodes(campaign: "Campaign", plan: Plan, notices: list[Notice]) -> list[tuple[Node, Node]]:
-    """Each offer's contact cost and incentive cost."""
+def cost_nodes(campaign: "Campaign", plan: Plan, offers: list[str], notices: list[Notice]) -> list[tuple[Node, Node]]:
+    """Each of these offers' contact cost and incentive cost."""
     options, known = plan.targeting, [value_key(offer) for offer in campaign.offers]
     for name in (*options.contact_costs, *options.incentive_costs):
         if value_key(name) not in known:
             raise UpliftError(f"There is a cost for '{name}', but the offers are {listing(campaign.offers)}.")
-    costs = [options.costs(offer) for offer in campaign.offers]
-    if free := [offer for offer, own in zip(campaign.offers, costs, strict=True) if own == (None, None)]:
+    costs = [options.costs(offer) for offer in offers]
+    if free := [offer for offer, own in zip(offers, costs, strict=True) if own == (None, None)]:
         raise UpliftError(f"Enter the cost of a contact for {listing(free)} too, even if it is 0.")
     nodes = {
         cost: _column(campaign, cost, notices) if isinstance(cost, str) else constant(cost or 0.0)
@@ -93,7 +109,7 @@ def _column(campaign: "Campaign", name: str, notices: list[Notice]) -> Node:
                 "customer would cost if contacted, control customers too. Fill it in for them, or enter an amount."
             )
     if blank.any():
-        text = f"{blank.sum():,} customers have no cost in '{name}', and are given its mean, {fill:,.4g}."
+        text = f"'{name}' is blank for {counted(int(blank.sum()), 'customer')}. Its mean, {fill:,.4g}, is used there."
         notices.append(Notice(code="blank-cost", text=text, level="warning"))
     return clipped(number_node(data, name, fill), 0, 1e15)
 
@@ -104,7 +120,8 @@ def typical_costs(project: "Project", offer: str) -> tuple[float, float]:
     if any(isinstance(cost, str) for cost in costs):
         from uplift_engine.targeting.advice import advise
 
-        terms = next(terms for terms in advise(project).terms if terms.offer == offer)
+        if not (terms := next((terms for terms in advise(project).terms if terms.offer == offer), None)):
+            raise UpliftError(f"'{offer}' has too few customers to take its cost from a column. Enter an amount.")
         leaves = (walk(node)[0] for node in (terms.contact, terms.incentive))
         means = [leaf.fill if isinstance(leaf, Number) else cost for leaf, cost in zip(leaves, costs, strict=True)]
         costs = means[0], means[1]
@@ -112,8 +129,15 @@ def typical_costs(project: "Project", offer: str) -> tuple[float, float]:
 
 
 def audience(project: "Project") -> int:
-    """The customers to choose from next time."""
-    return project.plan.targeting.audience or sum(group.customers for group in project.overview().groups)
+    """The customers to choose from next time. By default as many as this time, where repeated rows count once."""
+    found, kept = project.overview(), project.results.get("advice")
+    if project.plan.targeting.audience or all(notice.code != "repeated-ids" for notice in found.notices):
+        return project.plan.targeting.audience or sum(group.customers for group in found.groups)
+    if not project.data.rows:
+        return kept.audience if isinstance(kept, Advice) else sum(group.customers for group in found.groups)
+    campaign = project.campaign()
+    assert campaign.customer is not None
+    return len(np.unique(campaign.customer[campaign.rows()]))
 
 
 def response_rates(assessments: Mapping[Outcome, Assessment]) -> list[float]:

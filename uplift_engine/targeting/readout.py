@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from uplift_engine.messages import Notice, UpliftError
+from uplift_engine.messages import Notice, UpliftError, counted
 from uplift_engine.project.results import ModelResult
-from uplift_engine.targeting.economics import lacking, money_model, response_rates, typical_costs, valued
+from uplift_engine.targeting.economics import (
+    lacking,
+    modelled_offers,
+    money_model,
+    response_rates,
+    typical_costs,
+    valued,
+)
 from uplift_engine.targeting.results import Comparison, OfferReadout, Range, RankReadout, Readout
 from uplift_engine.validation.results import Difference
 
@@ -70,7 +77,7 @@ def _offer(project: "Project", results: "Campaign", model: ModelResult, notices:
     if not both:
         raise UpliftError(f"No rank has both control customers and customers who got '{model.offer}'.")
     if alone := int(contacted[control == 0].sum()):
-        text = f"{alone:,} customers who got '{model.offer}' are in ranks without control, and are not in the total."
+        text = f"The total leaves out {counted(alone, 'customer')} who got '{model.offer}' in ranks without control."
         notices.append(Notice(code="no-control", text=text, level="warning"))
     weights = (contacted[both] / contacted[both].sum()).tolist()
     lines: dict[Any, list[Comparison]] = {}  # each rank's, and last the total's
@@ -131,7 +138,7 @@ def read_out(project: "Project") -> Readout:
     plan, kept = project.plan, project.results.get("readout")
     if not (path := plan.readout.file):
         raise UpliftError("Choose the file with the results of the campaign that this project targeted.")
-    offers, name = project.overview().offers, plan.readout.model
+    offers, name = modelled_offers(project), plan.readout.model
     models = [project.model(name, offer) if name else money_model(project, offer) for offer in offers]
     stamp = kept.stamp if isinstance(kept, Readout) else ""
     if Path(path).is_file():

@@ -80,6 +80,11 @@ class Choice(Record):
     def depth(self) -> float:
         return sum(self.shares.values())
 
+    @property
+    def merit(self) -> tuple[bool, float]:
+        """A proven profit goes before a higher one that may be luck, as a small offer's often is."""
+        return self.profit.low > 0, self.profit.value
+
 
 class Terms(Record):
     """What turns an offer's score into money."""
@@ -118,7 +123,7 @@ class Advice(Result):
 
     @property
     def best_simple(self) -> Choice:
-        return max(self.simple, key=lambda choice: choice.profit.value)
+        return max(self.simple, key=lambda choice: choice.merit)
 
 
 class Range(Record):

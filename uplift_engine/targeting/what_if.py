@@ -3,8 +3,17 @@
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
+from uplift_engine.data.dataset import value_key
 from uplift_engine.records import Outcome, Record
-from uplift_engine.targeting.economics import audience, lacking, money_model, response_rates, typical_costs, valued
+from uplift_engine.targeting.economics import (
+    advised_offers,
+    audience,
+    lacking,
+    money_model,
+    response_rates,
+    typical_costs,
+    valued,
+)
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
@@ -65,7 +74,9 @@ class WhatIf(Record):
 
 
 def what_if(project: "Project", offer: str) -> WhatIf | None:
-    """None where no customers were held out. A rank that lacks a group counts with no uplift."""
+    """None without advice on the offer, or held-out customers. A rank that lacks a group counts with no uplift."""
+    if value_key(offer) not in map(value_key, advised_offers(project)):
+        return None
     plan, model = project.plan, money_model(project, offer)
     outcome, worth = valued(plan)
     if outcome not in model.validation:
