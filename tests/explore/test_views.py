@@ -5,6 +5,7 @@ import pytest
 from tests.campaigns import campaign, project_of
 from uplift_engine.data.bins import edges_of
 from uplift_engine.explore.profile import histogram
+from uplift_engine.messages import UpliftError
 from uplift_engine.scoring.kernels import steps
 
 FRAME = campaign(20_000).assign(z=lambda frame: frame.z.where(frame.index % 9 > 0))
@@ -14,7 +15,8 @@ def test_a_profile_agrees_with_pandas():
     columns = {column.name: column for column in project_of(FRAME).profile().columns}
     z = columns["z"]
     assert (z.missing, z.distinct) == (FRAME.z.isna().sum(), FRAME.z.nunique())
-    assert (z.mean, z.deviation, z.quartiles[2]) == pytest.approx((FRAME.z.mean(), FRAME.z.std(), FRAME.z.median()))
+    assert (z.mean, z.deviation) == pytest.approx((FRAME.z.mean(), FRAME.z.std()))
+    assert z.quartiles == pytest.approx(FRAME.z.quantile([0, 0.25, 0.5, 0.75, 1]).tolist())
     assert columns["region"].counts == FRAME.region.value_counts().to_dict()
 
 
@@ -41,3 +43,14 @@ def test_bins_and_histograms_hold_every_value(seed):
     assert (steps(values, edges) == np.searchsorted(edges, values)).all()
     assert np.bincount(steps(values, edges), minlength=len(edges) + 1).all()
     assert sum(histogram(values).values()) == 500
+
+
+def test_a_histogram_holds_dates_that_stand_for_never_and_values_too_close_to_name_apart():
+    days = np.array([-719_162] * 30 + list(range(18_000, 18_100)) + [2_932_896] * 30, float)
+    assert sum(histogram(days, is_date=True).values()) == 160
+    assert sum(histogram(47.37 + np.arange(50) / 1e7).values()) == 50
+
+
+def test_cut_points_with_decimal_commas_are_refused_rather_than_split():
+    with pytest.raises(UpliftError, match="'0,5'"):
+        project_of(FRAME, settings={"breakdown.cuts.z": "0,5; 1,5"}).breakdown("z")

@@ -18,7 +18,7 @@ VALUES = 50
 
 def breakdown(campaign: Campaign, column: str, cuts: tuple[str, ...] | str = ()) -> Breakdown:
     column, rows = campaign.data.find(column), campaign.rows()
-    cuts = tuple(cuts.replace(";", ",").split(",")) if isinstance(cuts, str) else cuts
+    cuts = tuple(cuts.split(";" if ";" in cuts else ",")) if isinstance(cuts, str) else cuts
     segment, names = _segments(campaign, column, rows, tuple(cut for cut in cuts if cut.strip()))
     found = []
     for offer, against in campaign.pairs():

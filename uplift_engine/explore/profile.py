@@ -12,6 +12,7 @@ from uplift_engine.explore.results import ColumnProfile, Profile
 from uplift_engine.records import Floats
 
 BARS = 20
+DAYS = -719_162, 2_932_896  # 0001-01-01 and 9999-12-31, which warehouses write for `never`
 
 
 def profile(data: Dataset) -> Profile:
@@ -32,11 +33,13 @@ def _column(data: Dataset, name: str) -> ColumnProfile:
         return found.model_copy(update={"distinct": int(np.count_nonzero(sizes)), "counts": counts})
     values = np.sort(numbers(column))[: data.rows - column.null_count]
     exact = kind == "number" and max(-values[0], values[-1]) < 2**53
+    places = np.linspace(0, len(values) - 1, 5)  # np.quantile would copy and partition what is already sorted
+    below, above = values[places.astype(int)], values[np.ceil(places).astype(int)]
     figures = {
-        "distinct": 1 + int(np.count_nonzero(np.diff(values))) if exact else len(column.drop_null().unique()),
+        "distinct": 1 + int(np.count_nonzero(values[1:] != values[:-1])) if exact else len(column.drop_null().unique()),
         "mean": float(values.mean()),
         "deviation": float(values.std(ddof=1)) if len(values) > 1 else None,
-        "quartiles": tuple(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()),
+        "quartiles": tuple((below + (above - below) * (places % 1)).tolist()),
         "counts": histogram(values, kind == "date"),
     }
     return found.model_copy(update=figures)
@@ -45,14 +48,16 @@ def _column(data: Dataset, name: str) -> ColumnProfile:
 def histogram(ordered: Floats, is_date: bool = False) -> dict[str, int]:
     """Counts of a few distinct values, or of ranges of a round width. Each range includes its start, and the outer
     ones take the farthest half percent, so that an outlier does not squeeze the rest into one bar."""
-    if np.count_nonzero(np.diff(ordered)) < BARS:
+    if np.count_nonzero(ordered[1:] != ordered[:-1]) < BARS:
         values, sizes = np.unique(ordered, return_counts=True)
-        return {shown(value, is_date): int(size) for value, size in zip(values, sizes, strict=True)}
-    low, high = ordered[[len(ordered) // 200, -1 - len(ordered) // 200]]
-    least = ((high - low) or np.ptp(ordered)) / BARS
-    width = next(step for step in 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10, 20]) if step >= least)
-    edges = np.arange(np.floor(low / width), np.floor(high / width) + 2) * width
-    names = [f"{shown(start, is_date)} to {shown(end, is_date)}" for start, end in pairwise(edges)]
-    names = [f"under {shown(edges[0], is_date)}", *names, f"{shown(edges[-1], is_date)} and over"]
-    counts = np.diff(np.searchsorted(ordered, edges), prepend=0, append=len(ordered)).tolist()
-    return {name: n for at, (name, n) in enumerate(zip(names, counts, strict=True)) if n or 0 < at < len(edges)}
+        bars = [(shown(value, is_date), size) for value, size in zip(values, sizes.tolist(), strict=True)]
+    else:
+        low, high = ordered[[len(ordered) // 200, -1 - len(ordered) // 200]]
+        least = ((high - low) or np.ptp(ordered)) / BARS
+        width = next(step for step in 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10, 20]) if step >= least)
+        edges = np.arange(np.floor(low / width), np.floor(high / width) + 2) * width
+        ends = [shown(edge, is_date) for edge in (edges.clip(*DAYS) if is_date else edges)]
+        names = [f"under {ends[0]}", *map(" to ".join, pairwise(ends)), f"{ends[-1]} and over"]
+        counts = np.diff(np.searchsorted(ordered, edges), prepend=0, append=len(ordered)).tolist()
+        bars = [bar for at, bar in enumerate(zip(names, counts, strict=True)) if bar[1] or 0 < at < len(edges)]
+    return {name: sum(size for alike, size in bars if alike == name) for name, _ in bars}  # close values share a name

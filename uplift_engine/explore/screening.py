@@ -4,9 +4,8 @@ from itertools import chain, zip_longest
 
 import numpy as np
 from scipy.linalg import hadamard
-from scipy.sparse import csc_array
 
-from uplift_engine.compiled import in_parallel
+from uplift_engine.compiled import compiled, in_parallel
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.partition import lots
 from uplift_engine.explore.options import ScreeningOptions
@@ -27,11 +26,11 @@ def evidence(table: Floats) -> tuple[Floats, Floats]:
     a, b, c and d are a bin's shares of all test responders, test non-responders, control responders and control
     non-responders. A bin that lacks one of the four gives no evidence.
     """
-    cells = np.stack([table[..., 3], table[..., 2] - table[..., 3]])
-    whole = cells.min(axis=(0, -1)) > 1e-9
-    shares = np.where(whole[..., None], cells / np.maximum(cells.sum(axis=-2, keepdims=True), 1e-9), 1)
-    (c, a), (d, b) = np.moveaxis(shares, -1, 1)
-    return np.log(a / b) - np.log(c / d), a * d - b * c
+    yes, no = table[..., 3], table[..., 2] - table[..., 3]
+    whole = np.minimum(yes, no).min(axis=-1, keepdims=True) > 1e-9
+    yes, no = (np.where(whole, n / np.maximum(n.sum(axis=-2, keepdims=True), 1e-9), 1) for n in (yes, no))
+    ad, bc = yes[..., 1] * no[..., 0], no[..., 1] * yes[..., 0]
+    return np.log(ad / bc), ad - bc
 
 
 def information(table: Floats) -> Floats:
@@ -50,7 +49,7 @@ def _departures(table: Floats, counted: Flags) -> tuple[Floats, Floats, Floats]:
     A thin group without a responder seems to have no variance. So it is pooled over both groups, and drawn towards
     everyone's where the bin has few buyers.
     """
-    buyers, w, y, ww, wy, yy = np.moveaxis(table[..., 1:7], -1, 0)
+    buyers, w, y, ww, wy, yy = (table[..., at] for at in range(1, 7))
     share = w.sum(axis=-1) * (w > 1e-9).all(axis=-1) * counted
     share, w = share / np.maximum(share.sum(axis=-1, keepdims=True), 1e-9), np.maximum(w, 1e-9)
     mean = y / w
@@ -81,11 +80,26 @@ def _shuffled(packets: Floats, sizes: Floats, seed: tuple[int, ...]) -> Floats:
     The rows are summed once into small random packets, and each shuffle deals those out, at least one to a bin.
     """
     ends = np.maximum(sizes / sizes.sum() * PACKETS, 1.2 * (sizes > 0)).cumsum()
-    dealt = np.searchsorted(ends / ends[-1] * PACKETS, np.arange(PACKETS) + 0.5)
-    dealt = np.random.default_rng(seed).permuted(np.tile(dealt, (SHUFFLES, 1)), axis=1)
-    cell = (dealt + len(sizes) * np.arange(SHUFFLES)[:, None]).T.ravel()
-    member = csc_array((np.ones(cell.size), cell, np.arange(PACKETS + 1) * SHUFFLES), (SHUFFLES * len(sizes), PACKETS))
-    return np.asarray(member @ packets.reshape(PACKETS, -1)).reshape(SHUFFLES, len(sizes), *packets.shape[1:])
+    places = np.searchsorted(ends / ends[-1] * PACKETS, np.arange(PACKETS) + 0.5)
+    state = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
+    tables = _dealt(packets.reshape(PACKETS, -1), places, len(sizes), state)
+    # With the shuffles side by side in memory, sums over bins and groups are several times as quick.
+    return np.asfortranarray(tables.reshape(SHUFFLES, len(sizes), *packets.shape[1:]))
+
+
+@compiled
+def _dealt(packets: Floats, places: Ints, bins: int, state: np.uint64) -> Floats:
+    """Fisher-Yates shuffles, drawn from the high bits of Knuth's MMIX generator, each summed by bin."""
+    tables = np.zeros((SHUFFLES, bins, packets.shape[1]))
+    for table in tables:
+        for last in range(PACKETS - 1, -1, -1):
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            drawn = ((state >> np.uint64(32)) * np.uint64(last + 1)) >> np.uint64(32)
+            place = places[drawn]
+            places[drawn], places[last] = places[last], place
+            for at in range(packets.shape[1]):
+                table[place, at] += packets[last, at]
+    return tables
 
 
 def _thresholds(shuffled: Floats) -> Floats:
