@@ -17,6 +17,12 @@ def drawn(seed, size=600):
     return codes, group, weight * (random.normal(size=size) + group * (codes[:, 3] > 12)), weight
 
 
+def leaves_of(tree, codes):
+    found = np.zeros(len(codes), np.float32)
+    tree.add(np.arange(len(tree.cut), dtype=float), found, codes.T.copy(), slice(0, len(codes)))
+    return found.astype(int)
+
+
 def naive_merit(growth, sides, group, total, weight):
     if growth.rule == NEWTON:
         whole = total[sides[0] | sides[1]].sum() ** 2 / (weight[sides[0] | sides[1]].sum() + 2 * growth.penalty)
@@ -50,8 +56,10 @@ def test_the_grower_makes_the_leaves_of_a_naive_one(seed, growth):
     codes, group, total, weight = drawn(seed)
     wanted = np.arange(len(group)) % 7 > 0
     rows = rows_of(wanted)
-    tree = Grower(codes, BINS, group, growth).grow(numbers_of(total, weight), rows, np.random.default_rng(0))
-    leaves = tree.leaves(codes, rows)
+    tree = Grower(codes, codes.T.copy(), BINS, group, growth).grow(
+        numbers_of(total, weight), rows, np.random.default_rng(0)
+    )
+    leaves = leaves_of(tree, codes)[rows]
     assert {tuple(rows[leaves == leaf]) for leaf in set(leaves)} == naive_leaves(
         growth, codes, group, total, weight, wanted
     )
@@ -65,8 +73,10 @@ def test_the_grower_makes_the_leaves_of_a_naive_one(seed, growth):
 def test_shrinking_runs_from_the_leaves_own_means_to_the_roots():
     codes, group, total, weight = drawn(0)
     rows = rows_of(weight > 0)
-    tree = Grower(codes, BINS, group, Growth(4, 20)).grow(numbers_of(total, weight), rows, np.random.default_rng(0))
-    leaves = tree.leaves(codes, rows)
+    tree = Grower(codes, codes.T.copy(), BINS, group, Growth(4, 20)).grow(
+        numbers_of(total, weight), rows, np.random.default_rng(0)
+    )
+    leaves = leaves_of(tree, codes)[rows]
     means = np.bincount(leaves, total)[leaves] / np.bincount(leaves, weight)[leaves]
     assert shrunk(tree, 1, 0)[leaves] == pytest.approx(means - total.sum() / weight.sum(), abs=1e-4)
     assert shrunk(tree, 1, 1e12) == pytest.approx(0, abs=1e-6)
@@ -74,11 +84,11 @@ def test_shrinking_runs_from_the_leaves_own_means_to_the_roots():
 
 def test_a_customers_held_out_prediction_ignores_their_own_outcome():
     codes, group, total, weight = drawn(1, 3000)
-    grower, lot = Grower(codes, BINS, group, Growth(3, 20, variables=3)), np.arange(3000) % LOTS
+    grower, lot = Grower(codes, codes.T.copy(), BINS, group, Growth(3, 20, variables=3)), np.arange(3000) // 50
     flipped = np.where(lot == 7, -total, total)
 
     def boost(own):
-        return boosted(grower, lambda score: (own - weight * score, weight), lot, 5, 0, 0.1, (20, 20))
+        return boosted(grower, lambda f, at: (own[at] - weight[at] * f, weight[at]), lot, 5, 0, 0.1, (20, 20))
 
     for fit in (boost, lambda own: forest(grower, own, weight, lot, 10, 0)):
         before, after = fit(total).held, fit(flipped).held
@@ -89,11 +99,12 @@ def test_a_customers_held_out_prediction_ignores_their_own_outcome():
 def test_boosting_nearly_reaches_the_loss_of_the_planted_odds_and_stops_early_on_noise():
     random = np.random.default_rng(2)
     codes, group, _, _ = drawn(2, 20_000)
-    grower, lot = Grower(codes, BINS, group, Growth(2, 50, penalty=10)), np.arange(20_000) % LOTS
+    grower = Grower(codes, codes.T.copy(), BINS, group, Growth(2, 50, penalty=10))
+    lot = np.arange(20_000) * LOTS // 20_000
     odds = (codes[:, 3] > 12) * (codes[:, 0] * 2.0 - 1)
 
     def fit(y):
-        return boosted(grower, lambda f: (y - expit(f), expit(f) * expit(-f)), lot, 5, 0, 0.1, (0, 200))
+        return boosted(grower, lambda f, at: (y[at] - expit(f), expit(f) * expit(-f)), lot, 5, 0, 0.1, (0, 200))
 
     y, noise = (random.random(20_000) < expit(truth) for truth in (odds, 0))
     blind, held, ideal = (log_loss(y, expit(score)) for score in (0 * odds, fit(y).held, odds))

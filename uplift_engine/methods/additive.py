@@ -11,6 +11,7 @@ from uplift_engine.methods.crossed import Crossed, Frame
 from uplift_engine.methods.task import Training
 from uplift_engine.records import Floats, Ints
 from uplift_engine.scoring import graph
+from uplift_engine.scoring.kernels import interpolated
 from uplift_engine.trees.histogram import Singles
 
 WIDEST, CHUNK = 120, 4096
@@ -137,9 +138,7 @@ def _tamed(feature: Feature, scaled: Singles) -> tuple[graph.Node, Singles]:
         values = ndtri((np.searchsorted(ordered, at) + np.searchsorted(ordered, at, "right")) / (2 * len(ordered)))
     tamed = np.interp(ordered, knots, values)
     values = (values - tamed.mean()) / tamed.std()
-    slopes, column = np.diff(values) / np.diff(knots), np.full(len(scaled), values[0], np.float32)
-    for slope, low, high in zip(slopes.tolist(), knots.tolist(), knots[1:].tolist(), strict=False):
-        column += slope * (scaled.clip(low, high) - low)
+    column = interpolated(scaled, knots, values).astype(np.float32)
     return graph.Lookup(inputs=(standard,), breaks=knots, values=values, smooth=True), column
 
 

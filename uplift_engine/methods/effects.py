@@ -63,9 +63,9 @@ class Effect:
         return self._uplift(frame.forest(grower, *self.parts[:2], count))
 
     def boosted(self, frame: Frame, growth: Growth, rate: float, chances: Floats) -> Crossed:
-        total, curve = (part.astype(np.float32) for part in self.parts[:2])
         grower = frame.grower(self.treated, growth, chances)
-        return self._uplift(frame.boosted(grower, lambda f: (total - curve * f, curve), rate, (50, 450)))
+        found = frame.boosted(grower, lambda f, total, h: (total - h * f, h), self.parts[:2], rate, (50, 450))
+        return self._uplift(found)
 
     def along(self, score: Crossed) -> Crossed:
         """A straight line in one score, with its slope shrunk by t²/(t² + 1)."""

@@ -84,10 +84,10 @@ def _fitted(training: Training, key: Hashable, y: Floats, weight: Floats, link: 
     unit = 1.0 if link == "logit" else float(weight @ np.abs(y) / weight.sum())
     index, noise, relevance = training.shared(("index", key), lambda: _additive(training, y / unit, weight, link))
     if deep:
-        start, target, share = (part.astype(np.float32) for part in (index.held, y / unit, weight))
         leaf, variables = 20 + int(used.sum()) // 1000, max(8, int(2 * width**0.5))
         grower = frame.grower(used, Growth(4, leaf, 0, variables, stride=2, penalty=30 * noise), relevance)
-        index = index + frame.boosted(grower, lambda more: _slopes(link, start + more, target, share), 0.1, (0, 300))
+        parts = index.held, y / unit, weight
+        index += frame.boosted(grower, lambda f, start, *rest: _slopes(link, start + f, *rest), parts, 0.1, (0, 300))
     return Expected(
         index.logistic() if link == "logit" else (index.exp() if link == "log" else index) * unit, relevance
     )

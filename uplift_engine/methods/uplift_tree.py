@@ -27,13 +27,14 @@ Ranges = dict[int, tuple[int, int]]  # a feature's first and last bin in a segme
 
 def uplift_tree(task: Task) -> Fit:
     """A node is split where the best t² passes its test, and both sides hold enough customers in both parts."""
-    sample, options, frame = task.sample, task.fitting.uplift_tree, Frame.of(task.training)
+    options, frame = task.fitting.uplift_tree, Frame.of(task.training)
+    sample, mean = task.sample[frame.order], expected(task.training, task.outcome, deep=False).mean.held[frame.order]
     features, data = frame.encoding.features, task.training.campaign.data
-    finds, used = frame.lot < FINDING * LOTS, sample.weight > 0
-    centred = replace(sample, y=sample.y - expected(task.training, task.outcome, deep=False).mean.held)
+    finds, used = frame.lot[frame.order] < FINDING * LOTS, sample.weight > 0
+    centred = replace(sample, y=sample.y - mean)
     leaf = max(1, int(options.share * (finds & used).sum()))
     smallest = int(np.ceil(options.smallest * FINDING / (1 - FINDING)))
-    grower = frame.grower(sample.treated, Growth(options.depth, leaf, smallest, len(features), rule=T_SQUARED))
+    grower = frame.grower(task.sample.treated, Growth(options.depth, leaf, smallest, len(features), rule=T_SQUARED))
     numbers = numbers_of(sample.weight * _less_group_means(centred, np.flatnonzero(finds)), sample.weight)
     tree = grower.grow(numbers, rows_of(finds & used), np.random.default_rng(0))
     variable, values = np.full(len(tree.cut), -1), np.zeros(len(tree.cut))
@@ -41,7 +42,7 @@ def uplift_tree(task: Task) -> Fit:
 
     def visit(node: int, rows: Ints, ranges: Ranges, parent: int | None, last: int | None) -> None:
         finding, measuring, at = rows[finds[rows]], rows[~finds[rows]], int(tree.variable[node])
-        above, cut, p = frame.codes[:, at] > tree.cut[node], int(tree.cut[node]), None
+        above, cut, p = frame.columns[at] > tree.cut[node], int(tree.cut[node]), None
         if at >= 0 and np.bincount(2 * above[measuring] + sample.treated[measuring], None, 4).min() >= options.smallest:
             t2 = min(float(tree.gain[node]), _clustered(centred[finding], above[finding]))
             p = corrected_p(t2, grower, finding)

@@ -11,7 +11,7 @@ from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.records import Floats, Ints
 from uplift_engine.scoring import graph
-from uplift_engine.scoring.kernels import steps, sum_trees, walkable
+from uplift_engine.scoring.kernels import Forest, add_terms, add_trees, interpolated, steps
 from uplift_engine.scoring.neighbours import neighbour_means, same_search
 
 CELLS = 4_000_000  # nodes times customers held at once, per thread
@@ -29,7 +29,10 @@ def evaluate(
     A customer's value never depends on the other customers.
     """
     nodes = graph.walk(*roots, known=known or ())
-    trees = {node: walkable(node) for node in nodes if isinstance(node, graph.Trees)}
+    place = {node: at for at, node in enumerate([*nodes, *(known or ())])}
+    sources = {node: np.array([place[source] for source in node.inputs], np.intp) for node in nodes}
+    breaks, forests = _binned({node: own for node, own in sources.items() if isinstance(node, graph.Trees)})
+    code = np.min_scalar_type(max(map(len, breaks.values()), default=0))
     table = data.table.select(list(graph.columns_of(*roots)))
     wanted = np.arange(data.rows) if rows is None else rows
     answer = np.empty((len(roots), len(wanted)))
@@ -40,7 +43,11 @@ def evaluate(
     def work(start: int) -> None:
         chunk = wanted[start : start + size]
         part, within = table.slice(chunk[0], chunk[-1] + 1 - chunk[0]), chunk - chunk[0]
-        values = {node: own[start : start + size] for node, own in (known or {}).items()}
+        values, codes = (np.empty((len(place), len(chunk)), kind) for kind in (float, code))
+        for node, own in (known or {}).items():
+            values[place[node]] = own[start : start + size]
+        unbinned = dict(breaks)
+        searched: dict[graph.Node, Floats] = {}
 
         @cache
         def column(name: str, category: bool) -> Any:
@@ -49,25 +56,27 @@ def evaluate(
             codes, labels = levels(part[name])
             return codes[within], [value_key(label) for label in labels]
 
-        @cache
-        def stacked(inputs: tuple[graph.Node, ...]) -> Floats:
-            return np.array([values[source] for source in inputs]).reshape(len(inputs), len(chunk))
-
-        for node in nodes:
+        for node, total in zip(nodes, values, strict=False):
             if isinstance(node, graph.Number | graph.Missing | graph.Category):
-                values[node] = encoded(node, column(node.column, isinstance(node, graph.Category)))
+                total[:] = encoded(node, column(node.column, isinstance(node, graph.Category)))
             elif isinstance(node, graph.Trees):
-                values[node] = sum_trees(stacked(node.inputs), *trees[node])
+                for at in unbinned.keys() & set(sources[node].tolist()):
+                    codes[at] = steps(values[at], unbinned.pop(at))
+                total[:] = 0
+                add_trees(total, codes, 0, forests[node])
             elif isinstance(node, graph.Neighbours):
-                if node not in values:
-                    alike = [
-                        other for other in nodes if isinstance(other, graph.Neighbours) and same_search(node, other)
-                    ]
-                    means = neighbour_means(node, stacked(node.inputs), [other.k for other in alike])
-                    values.update(zip(alike, means, strict=True))
+                if node not in searched:
+                    alike = [n for n in nodes if isinstance(n, graph.Neighbours) and same_search(node, n)]
+                    means = neighbour_means(node, values[sources[node]], [other.k for other in alike])
+                    searched.update(zip(alike, means, strict=True))
+                total[:] = searched[node]
+            elif isinstance(node, graph.Linear):
+                total[:], weights = node.intercept, node.weights.astype(float)
+                squares = np.zeros(len(weights)) if node.squares is None else node.squares.astype(float)
+                add_terms(total, values, sources[node], weights, squares)
             else:
-                values[node] = _combined(node, [values[source] for source in node.inputs], len(chunk))
-        answer[:, start : start + size] = [values[root] for root in roots]
+                total[:] = _combined(node, [values[at] for at in sources[node]])
+        answer[:, start : start + size] = values[[place[root] for root in roots]]
 
     if roots:
         in_parallel(work, range(0, len(wanted), size))
@@ -88,13 +97,24 @@ def encoded(node: graph.Number | graph.Missing | graph.Category, raw: Any) -> Fl
     return np.where(missing, node.fill, raw) if missing.any() else np.asarray(raw)
 
 
-def _combined(node: graph.Node, inputs: list[Floats], size: int) -> Floats:
-    if isinstance(node, graph.Linear):
-        # Term by term: a matrix product rounds equal customers differently, which would break their tie.
-        total = np.full(size, node.intercept)
-        for index, value in enumerate(inputs):
-            total += value * (node.weights[index] + (0 if node.squares is None else node.squares[index] * value))
-        return total
+def _binned(sources: dict[graph.Trees, Ints]) -> tuple[dict[int, Floats], dict[graph.Trees, Forest]]:
+    """Every threshold on each input, by the input's place, and the trees with bin numbers for thresholds."""
+    if not sources:
+        return {}, {}
+    inputs = np.concatenate([np.append(own, -1)[np.maximum(trees.feature, -1)] for trees, own in sources.items()])
+    thresholds = np.concatenate([trees.threshold for trees in sources], dtype=float)
+    order, cuts, breaks = np.argsort(inputs, kind="stable"), np.zeros(len(inputs), np.intp), {}
+    for own in np.split(order, 1 + np.flatnonzero(np.diff(inputs[order]))):
+        if len(own) and inputs[own[0]] >= 0:
+            breaks[int(inputs[own[0]])], cuts[own] = np.unique(thresholds[own], return_inverse=True)
+    ends, forests = np.cumsum([len(trees.value) for trees in sources]), {}
+    for trees, feature, cut in zip(sources, np.split(inputs, ends), np.split(cuts, ends), strict=False):
+        roots, left, right = (part.astype(np.intp) for part in (trees.roots, trees.left, trees.right))
+        forests[trees] = roots, feature, cut, left, right, trees.value.astype(float)
+    return breaks, forests
+
+
+def _combined(node: graph.Node, inputs: list[Floats]) -> Floats:
     if isinstance(node, graph.Link):
         value = inputs[0].clip(node.low, node.high)
         if node.function == "identity":
@@ -103,6 +123,5 @@ def _combined(node: graph.Node, inputs: list[Floats], size: int) -> Floats:
     if isinstance(node, graph.Arithmetic):
         return inputs[0] * inputs[1] if node.operation == "product" else inputs[0] / inputs[1]
     assert isinstance(node, graph.Lookup)
-    if node.smooth:
-        return np.asarray(np.interp(inputs[0], node.breaks, node.values))
-    return np.asarray(node.values[steps(inputs[0], node.breaks.astype(float))], float)
+    breaks, values = node.breaks.astype(float), node.values.astype(float)
+    return interpolated(inputs[0], breaks, values) if node.smooth else values[steps(inputs[0], breaks)]

@@ -1,7 +1,11 @@
-"""Forests and boosting. Both also predict each training customer from trees that never saw them."""
+"""Forests and boosting. Both also predict each training customer from trees that never saw them.
+
+Customers come in the order of their `lot`, so a sample of lots is a few runs of rows, which are quick to read.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -14,8 +18,10 @@ from uplift_engine.trees.histogram import TOTAL, WEIGHT, Rows, Singles
 
 LOTS = 60  # customers are dealt into lots, from which folds and half-samples are made
 LARGE = 100_000  # customers from which trees take a smaller share of them, and folds are fewer
+ENOUGH = 300_000  # customers for one boosted tree
 DOUBT = 12.0  # the t² at which a forest's split keeps half of its size; about the best that noise gives
-Slopes = Callable[[Singles], tuple[Singles, Singles]]  # scores -> minus the loss's first derivative, and its second
+# From the scores of some rows: minus the loss's first derivative, and its second.
+Slopes = Callable[[Singles, slice | Ints], tuple[Singles, Singles]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,12 @@ class Ensemble:
 
 def rows_of(wanted: Flags) -> Rows:
     return np.flatnonzero(wanted).astype(np.uint32)
+
+
+def _runs(lots: Flags, lot: Ints) -> list[slice]:
+    """The rows of the flagged lots."""
+    ends = lot.searchsorted(np.flatnonzero(np.diff(lots, prepend=False, append=False)))
+    return [slice(*run) for run in ends.reshape(-1, 2).tolist()]
 
 
 def numbers_of(total: Floats | Singles, weight: Floats | Singles) -> Singles:
@@ -66,20 +78,20 @@ def forest(grower: Grower, total: Floats, weight: Floats, lot: Ints, count: int,
     In a large campaign a tree takes two thirds of its half, which is faster and about as accurate.
     """
     numbers, noise = numbers_of(total, weight), float(np.square(total).sum() / weight.sum())
-    used, pairs = weight > 0, -(-count // 2)
+    used, pairs, size = weight > 0, -(-count // 2), len(lot)
 
     def pair(number: int) -> tuple[list[Tree], list[Floats], Singles]:
-        random = np.random.default_rng([seed, number])
+        random, held = np.random.default_rng([seed, number]), np.zeros(size, np.float32)
         order = random.permutation(LOTS)
-        first, drawn = (order < LOTS // 2).take(lot), (order % 3 > 0).take(lot) | (len(lot) < LARGE)
-        halves, held = [rows_of(first & used), rows_of(~first & used)], np.zeros(len(lot), np.float32)
-        trees = [grower.grow(numbers, rows_of(half & drawn & used), random) for half in (first, ~first)]
+        halves, drawn = (order < LOTS // 2, order >= LOTS // 2), (order % 3 > 0) | (size < LARGE)
+        trees = [grower.grow(numbers, rows_of((half & drawn).take(lot) & used), random) for half in halves]
         values = [shrunk(tree, noise, DOUBT) for tree in trees]
-        for tree, own, rows in zip(trees, values, halves[::-1], strict=True):
-            held[rows] = own.take(tree.leaves(grower.codes, rows))
+        for tree, own, half in zip(trees, values, halves, strict=True):
+            for run in _runs(~half, lot):
+                tree.add(own, held, grower.columns, run)
         return trees, values, held
 
-    found = Ensemble([], [], np.zeros(len(lot)))
+    found = Ensemble([], [], np.zeros(size))
     for start in range(0, pairs, 16):  # in batches, which bounds the memory
         for grown, own, predicted in in_parallel(pair, range(start, min(start + 16, pairs))):
             found = Ensemble(found.trees + grown, found.values + own, found.held + predicted)
@@ -94,33 +106,35 @@ def boosted(
     All stop at the one round, between the two `rounds`, where the held-out loss is least. Its change in a round is the
     step times the mean of the slopes before and after.
     """
-    size, batch, share = len(lot), 10, 0.8 if len(lot) < LARGE else 0.5  # each tree grows on a share of the rows
-    start = slopes(np.zeros(size, np.float32))
-    everyone, used = np.arange(size, dtype=np.uint32), start[1] > 0
+    size, batch, everyone = len(lot), 10, slice(0, len(lot))
+    start = slopes(np.zeros(size, np.float32), everyone)
+    used = start[1] > 0
+    most = int((LOTS - LOTS // folds) * (0.8 if size < LARGE else 0.5))  # each tree grows on some of the lots
+    taken = min(most, -(-LOTS * ENOUGH // max(int(used.sum()), 1)))
 
     def rounds_without(fold: int) -> Iterator[tuple[list[Tree], list[Floats], float, Singles]]:
         random, out = np.random.default_rng([seed, fold]), np.flatnonzero(lot % folds == fold)
         own = np.flatnonzero(np.arange(LOTS) % folds != fold)
-        draws = [np.isin(np.arange(LOTS), random.permutation(own)[: int(len(own) * share)]) for _ in range(7)]
-        samples = [rows_of(drawn[lot] & used) for drawn in draws]
+        draws = [np.isin(np.arange(LOTS), random.permutation(own)[:taken]) for _ in range(7 * most // taken)]
+        samples = cycle([(rows_of(d[lot] & used), [everyone] if size < LARGE else _runs(d, lot)) for d in draws])
         numbers, score, slope = numbers_of(*start), np.zeros(size, np.float32), start[0][out]
         trees: list[Tree] = []
-        values, loss = [], 0.0
+        values, loss, held = [], 0.0, score[out]
         while True:
-            before = score[out]
-            for _ in range(batch):
-                tree = grower.grow(numbers, samples[len(trees) % len(samples)], random)
+            for rows, runs in islice(samples, batch):
+                for run in runs:
+                    numbers[run, TOTAL], numbers[run, WEIGHT] = slopes(score[run], run)
+                trees.append(tree := grower.grow(numbers, rows, random))
                 sums = tree.sums.sum(axis=1)
-                trees.append(tree)
                 values.append(rate * sums[:, TOTAL] / (sums[:, WEIGHT] + grower.growth.penalty))
-                score += values[-1].astype(np.float32).take(tree.leaves(grower.codes, everyone))
-                numbers[:, TOTAL], numbers[:, WEIGHT] = slopes(score)
-            loss -= float(((score[out] - before) * (slope + (slope := numbers[out, TOTAL]))).sum(dtype=float)) / 2
-            yield trees, values, loss, score[out]
+                tree.add(values[-1], score, grower.columns, everyone)
+            before, held = held, score[out]
+            loss -= float(((held - before) * (slope + (slope := slopes(held, out)[0]))).sum(dtype=float)) / 2
+            yield trees, values, loss, held
 
-    runs, best, least, kept = [rounds_without(fold) for fold in range(folds)], 0, np.inf, []
+    turns, best, least, kept = [rounds_without(fold) for fold in range(folds)], 0, np.inf, []
     for done in range(batch, rounds[1] + 1, batch):
-        found = in_parallel(next, runs)
+        found = in_parallel(next, turns)
         if (loss := sum(part[2] for part in found)) < least or done <= rounds[0]:
             best, least, kept = done, loss, found
         elif done >= best + 2 * batch:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from uplift_engine.compiled import compiled
 from uplift_engine.records import Floats, Ints
+from uplift_engine.scoring.kernels import add_trees
 from uplift_engine.trees.histogram import COUNT, Codes, Rows, Singles, fill
 from uplift_engine.trees.rules import NEWTON, newton, t_squared
 
@@ -31,16 +32,11 @@ class Tree:
     left: Ints
     gain: Floats
     sums: Floats  # [node, group, number]
-    depth: int
 
-    def leaves(self, codes: Codes, rows: Rows) -> Rows:
-        """Where the rows end. On the way, a leaf acts as a split that sends every bin to itself."""
-        found, staying = np.zeros(len(rows), np.uint32), np.arange(len(self.cut)) * [[0], [0], [1]] + [[0], [255], [0]]
-        variable, cut, left = np.where(self.variable < 0, staying, [self.variable, self.cut, self.left]).astype(
-            np.uint32
-        )
-        _descend(codes, rows, variable, cut, left, self.depth, found)
-        return found
+    def add(self, values: Floats, total: Singles, columns: Codes, rows: slice) -> None:
+        """Add to `total` the value of each customer's leaf. `columns` has a row per variable."""
+        tree = (np.zeros(1, np.intp), self.variable, self.cut, self.left, self.left + 1, values)
+        add_trees(total[rows], columns, int(rows.start), tree)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +44,7 @@ class Grower:
     """`bins` counts each variable's bins, and `chances` weighs it in the draw for a split."""
 
     codes: Codes
+    columns: Codes  # the same, with a row per variable
     bins: Ints
     group: Codes
     growth: Growth
@@ -69,9 +66,7 @@ class Grower:
         limits = (growth.depth, growth.leaf, growth.smallest, float(growth.penalty), growth.rule)
         draws = (tried.astype(np.uint32), starts, strides)
         count = _grow(self.codes, self.group, numbers, rows.copy(), draws, limits, scratch, nodes, gain, sums)
-        return Tree(
-            nodes[0, :count], nodes[1, :count], nodes[2, :count], gain[:count], sums[:count], nodes[5, count - 1]
-        )
+        return Tree(nodes[0, :count], nodes[1, :count], nodes[2, :count], gain[:count], sums[:count])
 
 
 @compiled
@@ -142,13 +137,3 @@ def _grow(
         nodes[5, count] = nodes[5, count + 1] = nodes[5, node] + 1
         count += 2
     return count
-
-
-@compiled
-def _descend(codes: Codes, rows: Rows, variable: Rows, cut: Rows, left: Rows, depth: int, found: Rows) -> None:
-    """A block of customers takes each step together, without branches."""
-    for start in range(0, len(rows), 256):
-        block, at = rows[start : start + 256], found[start : start + 256]
-        for _ in range(depth):
-            for i in range(len(block)):
-                at[i] = left[at[i]] + (codes[block[i], variable[at[i]]] > cut[at[i]])
