@@ -95,7 +95,7 @@ def test_customers_in_both_groups_are_left_out_and_repeats_reported():
     crossed = frame[frame.group == "offer"][:20].assign(group="control")
     project = project_of(pd.concat([frame, crossed, frame[-7:]]), id="key")
     assert left_out_rows(project) == {"both-groups": 40}
-    assert any(check.text.startswith("7 customers have several rows") for check in project.overview().checks)
+    assert any("rows belong to only 7 customers" in check.text for check in project.overview().checks)
 
 
 def test_huge_spenders_and_thin_groups_are_pointed_out():

@@ -7,7 +7,7 @@ from uplift_engine.data.bins import binned
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.results import Balance, Check
-from uplift_engine.messages import listing
+from uplift_engine.messages import counted, listing
 from uplift_engine.records import Floats
 from uplift_engine.validation.differences import difference
 
@@ -75,7 +75,7 @@ def _repeats(campaign: Campaign) -> Check:
         return Check(name="Repeated IDs", status="skipped", text="There is no ID column, so each row is a customer.")
     sizes = np.bincount(campaign.customer[campaign.rows()])
     problem = (
-        f"{(sizes > 1).sum():,} customers have several rows ({sizes[sizes > 1].sum():,} in all). A customer's rows "
+        f"{sizes[sizes > 1].sum():,} rows belong to only {counted((sizes > 1).sum(), 'customer')}. A customer's rows "
         "stay on one side of the partition, and count as one customer in the intervals."
     )
     return _check("Repeated IDs", problem if sizes.max() > 1 else None, "Every customer has one row.")
@@ -91,10 +91,11 @@ def _responders(campaign: Campaign) -> Check:
     rows, thin = campaign.rows(), []
     for outcome, values in campaign.outcomes.items():
         counts = np.bincount(campaign.group[rows], values[rows] > 0)
-        who = "buyers" if outcome == "sales" else "responders"
+        who = "buyer" if outcome == "sales" else "responder"
         if outcome == "response" and values[rows].mean() > 0.5:
-            counts, who = np.bincount(campaign.group[rows]) - counts, "non-responders"
-        thin += [f"'{name}' has {n:.0f} {who}" for name, n in zip(campaign.names, counts, strict=True) if n < FEW]
+            counts, who = np.bincount(campaign.group[rows]) - counts, "non-responder"
+        few = {name: round(count) for name, count in zip(campaign.names, counts, strict=True) if count < FEW}
+        thin += [f"'{name}' has {counted(count, who)}" for name, count in few.items()]
     problem = f"Too few to learn much from: {'; '.join(thin)}. Expect wide intervals, and prefer k-fold validation."
     return _check("Enough responders", problem if thin else None, f"Every group has at least {FEW} to learn from.")
 

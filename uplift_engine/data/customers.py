@@ -13,7 +13,7 @@ from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.dataset import Dataset
 from uplift_engine.data.filters import meets
 from uplift_engine.data.options import Roles
-from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.messages import Notice, UpliftError, counted, listing
 from uplift_engine.records import Flags, Floats, Ints, Outcome
 
 ROLES = ("group", "response", "sales", "id", "date", "campaign")
@@ -37,16 +37,14 @@ class Customers:
             self.note_left_out(count, code, reason)
 
     def note_left_out(self, count: int, code: str, reason: str) -> None:
-        text = (
-            f"{count:,} {'row' if count == 1 else 'rows'} of {self.data.source.name or 'the data'} left out: {reason}."
-        )
+        text = f"{counted(count, 'row')} of {self.data.source.name or 'the data'} left out: {reason}."
         self.notices.append(Notice(code=code, text=text, rows=count))
 
     def require_groups(self) -> None:
         for name, size in zip(self.names, np.bincount(self.group + 1, minlength=len(self.names) + 1)[1:], strict=True):
             if size < 2:
                 why = "".join(f" {notice.text}" for notice in self.notices if notice.rows)
-                raise UpliftError(f"The group '{name}' has {size} customers, too few to compare.{why}")
+                raise UpliftError(f"The group '{name}' has {counted(size, 'customer')}, too few to compare.{why}")
 
 
 def settled(data: Dataset, roles: Roles) -> Roles:
@@ -161,13 +159,13 @@ def _note_sales(found: Customers, column: str) -> None:
     values, blank = found.outcomes["sales"][kept], np.isnan(numbers(found.data.table[column]))[kept]
     unknown = np.isnan(values)
     for count, code, text in (
-        ((blank & ~unknown).sum(), "blank-sales", f"blanks in '{column}' count as no sales"),
+        ((blank & ~unknown).sum(), "blank-sales", f"'{column}' is blank, which counts as no sales,"),
         (
             unknown.sum(),
             "unknown-sales",
-            f"responders have a blank '{column}'. Their sales are unknown, so the other responders stand for them",
+            f"Other responders stand in where a responder's '{column}' is blank, which is",
         ),
-        ((values < 0).sum(), "returns", f"values of '{column}' are negative, and count as returns"),
+        ((values < 0).sum(), "returns", f"'{column}' is negative, which counts as a return,"),
     ):
         if count:
-            found.notices.append(Notice(code=code, text=f"{count:,} {text}."))
+            found.notices.append(Notice(code=code, text=f"{text} in {counted(count, 'row')}."))

@@ -7,7 +7,7 @@ from uplift_engine.data.checks import balance, checks
 from uplift_engine.data.predictors import suspects
 from uplift_engine.data.results import Effect, Group, Overview
 from uplift_engine.explore.profile import histogram
-from uplift_engine.messages import Notice, listing
+from uplift_engine.messages import Notice, counted, listing
 from uplift_engine.validation.differences import difference
 
 
@@ -45,7 +45,7 @@ def overview(campaign: Campaign) -> Overview:
     ):
         text = f"By name, {listing(doubted)} may follow from the campaign. Leave out what was not known before it."
         warnings.append(Notice(code="suspect-name", text=text))
-    read = Notice(code="read", text=f"{len(rows):,} customers and {len(campaign.predictors):,} predictors are used.")
+    used = f"{len(rows):,} customers and {counted(len(campaign.predictors), 'predictor')} are used."
     return Overview(
         groups=tuple(groups),
         effects=tuple(effect for effect in effects if effect.against == names[0]),
@@ -59,5 +59,5 @@ def overview(campaign: Campaign) -> Overview:
         sales_histogram=spread,
         balance=balance(campaign),
         checks=done,
-        notices=(read, *campaign.notices, *warnings),
+        notices=(Notice(code="read", text=used), *campaign.notices, *warnings),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.data.filters import key_of
-from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.messages import Notice, UpliftError, counted, listing
 from uplift_engine.records import Flags, Floats, Ints
 from uplift_engine.validation.options import ValidationOptions
 
@@ -63,7 +63,7 @@ def partition(
         fold[rows] = np.where((rows < own) & (method != "all"), TRAIN, 0)
     notices = []
     if blank := int((fold[rows] == UNUSED).sum()):
-        text = f"{blank:,} rows neither train nor validate: '{date if method == 'time' else options.column}' is blank."
+        text = f"{counted(blank, 'row')} left unused: '{date if method == 'time' else options.column}' is blank."
         notices.append(Notice(code="unpartitioned", text=text, rows=blank))
     if customer is not None:
         notices += _keep_apart(fold, group, customer)
@@ -116,7 +116,7 @@ def _keep_apart(fold: Ints, group: Ints, customer: Ints) -> list[Notice]:
         return []
     if count <= (fold >= 0).sum() / 2:
         fold[used[again]] = UNUSED
-        text = f"{count:,} rows do not validate, since the same customers are among the training rows."
+        text = f"{counted(count, 'row')} left out of validation, since the same customers are among the training rows."
         return [Notice(code="seen-in-training", text=text, rows=count)]
     agreement, by_chance = (group[used] == group[earliest])[again].mean(), (np.bincount(group[used]) ** 2).sum()
     if agreement > (1 + by_chance / len(used) ** 2) / 2:

@@ -1,7 +1,7 @@
 """A score that was made elsewhere, and stands in a column."""
 
 from uplift_engine.data.bins import number_node
-from uplift_engine.messages import UpliftError
+from uplift_engine.messages import UpliftError, counted
 from uplift_engine.methods.results import Fit
 from uplift_engine.methods.task import Task
 
@@ -14,5 +14,7 @@ def given(task: Task) -> Fit:
     if campaign.data.kind(column) != "number":
         raise UpliftError(f"The score '{column}' must be a column of numbers.")
     if blank := campaign.data.table[column].filter(campaign.group >= 0).null_count:
-        raise UpliftError(f"{blank:,} customers have no '{column}'. Keep only the rows where it is not missing.")
+        raise UpliftError(
+            f"'{column}' is blank in {counted(blank, 'row')}. Keep only the rows where it is not missing."
+        )
     return Fit(number_node(campaign.data, column, 0))

@@ -17,7 +17,7 @@ from uplift_engine.compiled import cores
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.explore.screening import kept_predictors
 from uplift_engine.learners.options import LEARNERS
-from uplift_engine.messages import UpliftError
+from uplift_engine.messages import UpliftError, counted
 from uplift_engine.methods.adjustment import adjustment
 from uplift_engine.methods.options import METHODS, ModelOptions
 from uplift_engine.methods.results import Fit
@@ -63,7 +63,7 @@ class Experiment:
         sample = training.sample(model.outcome)
         for name, treated in ((self.offer, True), (self.campaign.names[0], False)):
             if (count := int((sample.weight[sample.treated == treated] > 0).sum())) < 10:
-                raise UpliftError(f"The training rows hold {count} customers of '{name}', too few to learn from.")
+                raise UpliftError(f"'{name}' has {counted(count, 'training customer')}, too few to learn from.")
         if np.ptp(sample.y) == 0:
             raise UpliftError(f"Every training customer has the same {model.outcome}, so there is nothing to learn.")
         found = tuned(Task(training, model.outcome, model.learner, self.plan.fitting_of(model)), model)
