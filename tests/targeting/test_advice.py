@@ -189,7 +189,9 @@ def test_an_estimate_that_only_just_passed_is_marked_down_and_a_clear_one_is_not
 def test_a_tiny_offer_is_left_out_of_the_advice_on_the_others(size, validation):
     frame = market(6000, lift=0.4)
     frame.loc[: size - 1, "group"] = "gift"
-    project = priced(built(frame, settings={"validation.method": validation, "validation.folds": 2}), value=10, contact_cost=2)
+    project = priced(
+        built(frame, settings={"validation.method": validation, "validation.folds": 2}), value=10, contact_cost=2
+    )
     advice = advise(project)
     assert (advice.action, advice.rule.offers, advice.audience) == ("list", ("letter",), 6000)
     assert "'gift'" in advice.notices[0].text

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import LinearConstraint, milp
 
+from uplift_engine.targeting import allocation
 from uplift_engine.targeting.allocation import NONE, allocate, taken
 from uplift_engine.targeting.policy import pick
 from uplift_engine.targeting.results import Rule
@@ -30,6 +31,19 @@ def test_the_allocation_is_within_one_customers_profit_of_an_exact_solver(limits
         assert contacts is None or (picks != NONE).sum() <= contacts
         slack = 0 if budget is None else max(profit.max(), 0)
         assert taken(profit, picks).sum() >= exact(profit, cost, budget, contacts) - slack - 1e-6
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_narrowing_the_search_to_undecided_customers_changes_no_pick(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    profit, cost, counted = (
+        random.normal(1, 2, (3, 4000)),
+        random.exponential(1.5, (3, 4000)),
+        random.random(4000) < 0.9,
+    )
+    whole = allocate(profit, cost, 1500, None, counted)
+    monkeypatch.setattr(allocation, "PART", 50)
+    assert (allocate(profit, cost, 1500, None, counted) == whole).all()
 
 
 def test_a_cheaper_offer_goes_to_more_customers_when_the_budget_is_tight():

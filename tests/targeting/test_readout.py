@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.targeting.markets import built, chances, market, priced
+from uplift_engine.api import build
 from uplift_engine.messages import UpliftError
 from uplift_engine.project.file import load, save
 from uplift_engine.scoring.score import score_table
@@ -97,3 +98,10 @@ def test_a_lists_rank_is_used_although_the_campaign_had_a_column_of_that_name(tm
     settings = {"scoring.control_share": 0.3}
     project = built(market(4000).assign(rank=1), settings=settings)
     assert len(read(project, sent(project), tmp_path).offers[0].ranks) == 10
+
+
+def test_a_list_is_compared_with_the_promise_of_the_model_that_ranked_it(tmp_path):
+    roles = {"group": "group", "control": "control", "response": "bought", "sales": "spend", "id": "id"}
+    settings = {"scoring.control_share": 0.3, "scoring.top_ranks": 3, "targeting.value": 20}
+    project = build(market(4000), models=["interaction", "two-model@sales"], settings=settings, **roles)
+    assert read(project, sent(project), tmp_path).offers[0].model == project.model("two-model@sales").name

@@ -47,8 +47,8 @@ class Choice:
 
     def shared_out(self, batches: Iterable[tuple[Dataset, Flags, Flags]]) -> Picks | None:
         """Everyone's offer, where a budget makes it depend on the other customers. That takes a pass of its own over
-        the batches, each of which comes with who is suppressed and who is drawn as control. Four bytes per figure
-        keep ten million customers and six offers within a gigabyte."""
+        the batches, each of which comes with who is suppressed and who is drawn as control.
+        Figures are kept in four bytes, since there are two for each customer and offer."""
         if not self.policy or not self.policy.whole_file:
             return None
         count, suppressed, held = len(self.models), [np.zeros(0, bool)], [np.zeros(0, bool)]

@@ -107,6 +107,17 @@ def rows_of(results: Campaign, offer: str, several: bool) -> Ints:
     return rows
 
 
+def ranker(project: Project, results: Campaign, usual: ModelResult) -> ModelResult:
+    """The model whose cut-offs turn the list's scores into its ranks. Another's ranks promised something else."""
+    data, rows = results.data, np.flatnonzero(results.group == results.number(usual.offer))
+    columns = named(data, "uplift") or named(data, "score"), named(data, "rank")
+    if not all(column and data.kind(column) == "number" for column in columns):
+        return usual
+    score, rank = (numbers(data.table[column])[rows] for column in columns)
+    models = [usual, *(model for model in project.models() if model.offer == usual.offer and model.model)]
+    return next((model for model in models if (rank_by(model.cutoffs, score) == rank).mean() > 0.99), usual)
+
+
 def ranks_of(project: Project, results: Campaign, model: ModelResult, rows: Ints) -> Ints:
     """From 1: the list's own `rank`, else the model's."""
     data, count = results.data, len(model.cutoffs) + 1

@@ -60,7 +60,7 @@ def allocate(
     def at(price: float) -> Picks:
         picks = np.full(size, NONE, np.int16)
         for part in parts:
-            net = profit[:, part].astype(float) + bonus - price * cost[:, part].astype(float)
+            net = profit[:, part].astype(float, "C") + bonus - price * cost[:, part].astype(float, "C")
             best = net.max(axis=0) * (True if wanted is None else wanted[part])
             for offer in reversed(range(len(net))):
                 picks[part] += (offer - picks[part]) * ((net[offer] == best) & (best > 0))
@@ -80,8 +80,16 @@ def allocate(
     while spent(lean := at(high)) > budget:
         low, high, rich = high, high * 4, lean
     for _ in range(50):
-        if np.count_nonzero(rich != lean) <= 1:
+        if (undecided := np.count_nonzero(rich != lean)) <= 1:
             break
+        if contacts is None and PART < undecided < size / 20:  # the others pick the same at every price between
+            rows = np.flatnonzero(rich != lean)
+            lean[rows] = NONE
+            rest = None if wanted is None else wanted[rows]
+            lean[rows] = allocate(
+                profit[:, rows], cost[:, rows], budget - spent(lean), None, counted[rows], rest, bonus
+            )
+            return lean
         if spent(picks := at(middle := (low + high) / 2)) > budget:
             low, rich = middle, picks
         else:

@@ -25,9 +25,8 @@ if TYPE_CHECKING:
     from uplift_engine.project.project import Project
 
 
-def _range(found: Difference, scale: float = 1.0, less: float = 0.0) -> Range | None:
-    value, low, high = (None if end is None else end * scale - less for end in (found.uplift, found.low, found.high))
-    return None if value is None else Range(value=value, low=low, high=high)
+def _range(found: Difference) -> Range | None:
+    return None if found.uplift is None else Range(value=found.uplift, low=found.low, high=found.high)
 
 
 def _sum(parts: Sequence[Range | None], weights: Sequence[float]) -> Range | None:
@@ -146,11 +145,14 @@ def read_out(project: "Project") -> Readout:
 
     def compute() -> Readout:
         from uplift_engine.data.dataset import value_key
-        from uplift_engine.targeting.aftermath import results_of
+        from uplift_engine.targeting.aftermath import ranker, results_of
 
         results = results_of(project, path)
         notices, sent = list(results.notices), set(map(value_key, results.offers))
-        found = tuple(_offer(project, results, model, notices) for model in models if value_key(model.offer) in sent)
+        used = [
+            model if name else ranker(project, results, model) for model in models if value_key(model.offer) in sent
+        ]
+        found = tuple(_offer(project, results, model, notices) for model in used)
         return Readout(source=results.data.source.name, stamp=stamp, offers=found, notices=tuple(notices))
 
     economics = plan.targeting.model_dump(exclude={"audience", "budget", "contacts", "depth"})

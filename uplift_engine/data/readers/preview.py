@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
-
 from uplift_engine.data.dataset import Dataset, Kind
 from uplift_engine.data.readers.categories import cell_text
 from uplift_engine.data.readers.formats import opened
@@ -15,28 +13,25 @@ from uplift_engine.data.readers.read import AUTOMATIC, as_paths, combined, witho
 from uplift_engine.data.readers.rows import customer_rows
 from uplift_engine.data.readers.typed import Conversion
 from uplift_engine.messages import Notice, Question
+from uplift_engine.records import Record
 
 SHOWN_ROWS = 50
 SHEET_ROWS = 50_000
 _ANSWERS = {"decimal": ("decimal", ("point", "comma")), "date-order": ("date_order", ("dmy", "mdy", "ymd"))}
 
 
-class _Shown(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class PreviewColumn(_Shown):
+class PreviewColumn(Record):
     name: str
     label: str
     kind: Kind
 
 
-class ProposedCode(_Shown):
+class ProposedCode(Record):
     code: float
     columns: tuple[str, ...]
 
 
-class OpenQuestion(_Shown):
+class OpenQuestion(Record):
     """Setting the import option `option` to one of `answers` settles it. Meanwhile the first is shown."""
 
     code: str
@@ -46,7 +41,7 @@ class OpenQuestion(_Shown):
     answers: tuple[str, ...]
 
 
-class Preview(_Shown):
+class Preview(Record):
     """The layout is that of the first file. What does not apply to its format is None."""
 
     name: str
