@@ -1,72 +1,148 @@
 """The arguments that several commands share, and how a command prints."""
 
+import inspect
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from uplift_engine.messages import Notice, UpliftError
-
 if TYPE_CHECKING:
+    from reports.blocks import Page
+    from uplift_engine.messages import Notice
     from uplift_engine.project.project import Project
+
+Command = Callable[..., None]
+Chosen = dict[str, Any]
+ADVICE = ("targeting", "goal", "models", "report")  # the options that decide the advice, and how it is shown
+FITTED = ("source", "roles", "seed", "screening", "fitting", "validation")  # those that only a build can follow
+
+
+def option(metavar: str, text: str, *names: str, panel: str | None = None) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+
+
+def output(metavar: str, text: str) -> Any:
+    return option(metavar, text, "-o", "--output")
 
 
 def _role(text: str, metavar: str = "COL") -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel="Roles", show_default=False)
+    return option(metavar, text, panel="Roles")
 
 
 DataFiles = Annotated[list[Path], typer.Argument(metavar="DATA...", help="A campaign file, or several to stack.")]
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A saved .uplift project.")]
-Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other option; see 'uplift options'.")
-]
+Settings = Annotated[list[str] | None, option("KEY=VALUE", "Any other option; see 'uplift options'.", "--set")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, for scripts.")]
-
-Group = Annotated[str | None, _role("The column that says who got an offer. Without it, the roles are guessed.")]
-Control = Annotated[str | None, _role("The group that got no offer.", "VALUE")]
-Offers = Annotated[list[str] | None, _role("An offer to model. By default, every other group.", "VALUE")]
-Response = Annotated[str | None, _role("The yes/no outcome.")]
-Sales = Annotated[str | None, _role("The amount spent.")]
-Id = Annotated[str | None, _role("The customer's ID.")]
-Date = Annotated[str | None, _role("When the offer went out.")]
-Exclude = Annotated[list[str] | None, _role("Not a predictor: a name, or a pattern such as 'treat_*'.")]
-Include = Annotated[list[str] | None, _role("Put back a column that a check left out.")]
-KnownBefore = Annotated[list[str] | None, _role("Known before the campaign, and may have decided who got the offer.")]
-
-WhichModel = Annotated[str | None, typer.Option(metavar="NAME|SPEC", help="By default, the champion.")]
-WhichOffer = Annotated[str | None, typer.Option(metavar="VALUE", help="The offer, where there are several.")]
-WhichOutcome = Annotated[str | None, typer.Option(metavar="response|sales", help="By default, the project's goal.")]
+WhichModel = Annotated[str | None, option("NAME|SPEC", "By default, the champion.")]
+WhichOffer = Annotated[str | None, option("VALUE", "The offer, where there are several.")]
+WhichOutcome = Annotated[str | None, option("response|sales", "By default, the project's goal.")]
 
 
-def changes(settings: list[str] | None) -> dict[str, Any]:
-    """What `--set` asks for, by dotted key."""
+def roles(
+    group: Annotated[
+        str | None, _role("The column that says who got an offer. Without it, the roles are guessed.")
+    ] = None,
+    control: Annotated[str | None, _role("The group that got no offer.", "VALUE")] = None,
+    offer: Annotated[list[str] | None, _role("An offer to model. By default, every other group.", "VALUE")] = None,
+    response: Annotated[str | None, _role("The yes/no outcome.")] = None,
+    sales: Annotated[str | None, _role("The amount spent.")] = None,
+    id: Annotated[str | None, _role("The customer's ID.")] = None,
+    date: Annotated[str | None, _role("When the offer went out.")] = None,
+    exclude: Annotated[list[str] | None, _role("Not a predictor: a name, or a pattern such as 'treat_*'.")] = None,
+    include: Annotated[list[str] | None, _role("Put back a column that a check left out.")] = None,
+    known_before: Annotated[
+        list[str] | None, _role("Known beforehand, and may have decided who got the offer.")
+    ] = None,
+) -> Chosen:
+    chosen = given(group=group, control=control, offers=offer, response=response, sales=sales, id=id, date=date)
+    return chosen | given(exclude=exclude, include=include, known_before=known_before)
+
+
+def taking(shared: Callable[..., Chosen]) -> Callable[[Command], Command]:
+    """Give a command the options of `shared`, in place of its parameter of that name, which receives their result."""
+    theirs, name = inspect.signature(shared).parameters, shared.__name__
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**values: Any) -> None:
+            chosen = shared(**{key: values.pop(key) for key in theirs})
+            command(**values, **{name: chosen})
+
+        own = inspect.signature(command).parameters.values()
+        merged = [one for mine in own for one in (theirs.values() if mine.name == name else [mine])]
+        run.__dict__["__signature__"] = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in merged])
+        return run
+
+    return decorate
+
+
+def refuse(text: str) -> NoReturn:
+    from uplift_engine.messages import UpliftError
+
+    raise UpliftError(text)
+
+
+def changes(settings: list[str] | None, *used: str) -> Chosen:
+    """What `--set` asks for, by dotted key. If the command reads only some options or groups, any other is refused."""
+    from uplift_engine.messages import listing
+    from uplift_engine.project.options import Plan
+
+    found = {}
     for setting in settings or ():
         if "=" not in setting:
-            raise UpliftError(f"--set takes KEY=VALUE, but got '{setting}'.")
-    return {key.strip(): value for key, _, value in (setting.partition("=") for setting in settings or ())}
+            refuse(f"--set takes KEY=VALUE, but got '{setting}'.")
+        key, _, value = setting.partition("=")
+        key, group = key.strip(), key.strip().partition(".")[0]
+        if used and group in Plan.model_fields and not any(f"{key}.".startswith(f"{name}.") for name in used):
+            text = f"This command has no use for '{key}'."
+            if group in FITTED and "source" not in used:
+                text += " A saved project is not read again or refitted."
+                refuse(f"{text} Give it to 'uplift build DATA --like PROJECT'.")
+            refuse(f"{text} It takes the options under {listing(used, len(used))}.")
+        found[key] = value
+    return found
 
 
-def given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+def given(under: str = "", /, **values: Any) -> Chosen:
+    """The values that the user gave, keyed under a group of options."""
+    return {f"{under}.{name}".lstrip("."): value for name, value in values.items() if value is not None}
 
 
-def opened(path: Path, settings: list[str] | None = None) -> "Project":
+def opened(path: Path, chosen: Chosen) -> "Project":
     from uplift_engine.project.file import load
 
     project = load(path)
-    project.plan = project.plan.changed(changes(settings))
+    project.plan = project.plan.changed(chosen)
     return project
+
+
+def check_output(path: Path | None, inputs: Iterable[Path], *suffixes: str) -> None:
+    """Before the work rather than after it."""
+    from uplift_engine.output import check_writable
+
+    if path and suffixes and path.suffix.lower() not in suffixes:
+        refuse(f"The output cannot be '{path.name}'. End its name with {' or '.join(suffixes)}.")
+    if path:
+        check_writable(path, inputs)
 
 
 def progress(text: str) -> None:
     typer.echo(text, err=True)
 
 
-def log(notices: Iterable[Notice]) -> None:
+def log(notices: Iterable["Notice"]) -> None:
     for notice in notices:
         progress(f"{notice.level.upper()}: {notice.text}")
+
+
+def show(*pages: "Page") -> None:
+    from reports.render.terminal import print_page
+
+    for page in pages:
+        print_page(page)
 
 
 def print_json(content: dict[str, Any]) -> None:

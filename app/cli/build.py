@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli import arguments as a
-from uplift_engine.messages import UpliftError, listing
-from uplift_engine.output import check_writable
 
 if TYPE_CHECKING:
+    from uplift_engine.project.options import Plan
     from uplift_engine.project.project import Project
 
-Report = Annotated[Path | None, typer.Option("-o", "--output", metavar="XLSX|PDF", help="Write the report here.")]
+Report = Annotated[Path | None, a.output("XLSX|PDF", "Write the report here.")]
+REPORTS = (".xlsx", ".pdf")
+REPORTED = (*a.ADVICE, "breakdown", "readout")
 
 
 def demo(
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="FOLDER")] = Path("uplift-demo"),
+    output: Annotated[Path, a.output("FOLDER", "By default, uplift-demo.")] = Path("uplift-demo"),
     settings: a.Settings = None,
 ) -> None:
     """Build the simulated example: its data, project and workbook. Open it where there is a display."""
@@ -31,7 +32,7 @@ def demo(
     try:
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UpliftError(f"The folder {output} cannot be made: {error.strerror}.") from None
+        a.refuse(f"The folder {output} cannot be made: {error.strerror}.")
     made = example()
     with replacing(data) as draft:
         pyarrow.csv.write_csv(made.data.table, draft)
@@ -42,87 +43,70 @@ def demo(
 
 def inspect(data: a.DataFiles, settings: a.Settings = None, as_json: a.AsJson = False) -> None:
     """Show how a file is read, and what each column holds."""
-    from app.cli.as_json import columns
     from uplift_engine.data.readers.read import read
     from uplift_engine.project.options import Plan
     from uplift_engine.project.project import Project
 
-    plan = Plan().changed(a.changes(settings))
+    plan = Plan().changed(a.changes(settings, "source"))
     project = Project(read(data, plan.source), plan)
     a.log(project.data.source.notices)
     if as_json:
+        from app.cli.as_json import columns
+
         a.print_json(columns(project))
     else:
         _print(project, "profiles")
 
 
+@a.taking(a.roles)
 def build(
     data: a.DataFiles,
-    group: a.Group = None,
-    control: a.Control = None,
-    offer: a.Offers = None,
-    response: a.Response = None,
-    sales: a.Sales = None,
-    id: a.Id = None,
-    date: a.Date = None,
-    exclude: a.Exclude = None,
-    include: a.Include = None,
-    known_before: a.KnownBefore = None,
-    model: Annotated[list[str] | None, typer.Option(metavar="SPEC", help="METHOD[:LEARNER][@sales]; repeats.")] = None,
+    roles: a.Chosen,
+    model: Annotated[list[str] | None, a.option("SPEC", "METHOD[:LEARNER][@sales]; repeats.")] = None,
     compare: Annotated[bool, typer.Option("--compare", help="Add every strategy with every learner.")] = False,
-    validation: Annotated[str | None, typer.Option(metavar="holdout|cv|time|none", help="By default, 70/30.")] = None,
-    validation_data: Annotated[Path | None, typer.Option(metavar="FILE", help="Validate on this file.")] = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="Fixes every random choice.")] = None,
-    like: Annotated[Path | None, typer.Option(metavar="PROJECT", help="Start from this project's plan.")] = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="PROJECT", help="Save it here.")] = None,
-    excel: Annotated[Path | None, typer.Option(metavar="XLSX", help="Write the workbook here.")] = None,
+    validation: Annotated[str | None, a.option("holdout|cv|time|none", "By default, 70/30.")] = None,
+    validation_data: Annotated[Path | None, a.option("FILE", "Validate on this file.")] = None,
+    seed: Annotated[int | None, a.option("N", "Fixes every random choice.")] = None,
+    like: Annotated[Path | None, a.option("PROJECT", "Start from this project's plan.")] = None,
+    output: Annotated[Path | None, a.output("PROJECT", "Save it here.")] = None,
+    excel: Annotated[Path | None, a.option("XLSX", "Write the workbook here.")] = None,
     settings: a.Settings = None,
     as_json: a.AsJson = False,
 ) -> None:
     """Fit and validate models on a campaign."""
     from uplift_engine.api import new_project
+    from uplift_engine.messages import listing
 
     if validation_data and validation not in (None, "holdout", "file"):
-        raise UpliftError(f"--validation-data cannot go with --validation {validation}. Choose one.")
+        a.refuse(f"--validation-data cannot go with --validation {validation}. Choose one.")
+    if output and output.suffix.lower() in (*REPORTS, ".csv"):
+        a.refuse(f"-o names the project, such as campaign.uplift, not '{output.name}'. Reports go to --excel.")
     inputs = [*data, *filter(None, [validation_data, like])]
-    _check_outputs(output, excel, inputs)
-    roles = a.given(group=group, control=control, offers=offer, response=response, sales=sales, id=id, date=date)
-    roles |= a.given(exclude=exclude, include=include, known_before=known_before)
-    chosen = a.given(seed=seed, **{"validation.method": None if validation_data else validation})
+    a.check_output(output, inputs)
+    a.check_output(excel, inputs, *REPORTS)
+    asked = a.changes(settings) if output else a.changes(settings, *a.FITTED, *REPORTED)
+    chosen = a.given(seed=seed) | a.given("validation", method=None if validation_data else validation)
+    plan = a.opened(like, {}).plan if like else None
     project = new_project(
-        data,
-        models=model or (),
-        settings=chosen | a.changes(settings),
-        validation_data=validation_data,
-        plan=a.opened(like).plan if like else None,
-        **roles,
+        data, models=model or (), settings=chosen | asked, validation_data=validation_data, plan=plan, **roles
     )
-    options = project.plan.validation
-    if idle := [key for key in a.changes(settings) if not options.applies(key.removeprefix("validation."))]:
-        a.progress(f"WARNING: With --validation {options.method}, there is no use for {listing(idle)}.")
     if compare:
         from uplift_engine.methods.benchmark import gubela_models
 
         project.plan = gubela_models(project.plan)
-    if not (group or like):
+    if unused := [key for key in asked if _idle(project.plan, key)]:
+        a.progress(f"WARNING: With these models and options, there is no use for {listing(unused)}.")
+    if not ("group" in roles or like):
         guessed = project.plan.roles.model_dump(include={"group", "control", "response", "sales", "id", "date"})
         a.progress("NOTE: Roles: " + ", ".join(f"{role} '{name}'" for role, name in guessed.items() if name) + ".")
     _finish(project, as_json, output, excel)
 
 
+@a.taking(a.roles)
 def evaluate(
     data: a.DataFiles,
-    score: Annotated[str, typer.Option(metavar="COL", help="The score. Higher scores rank first.")],
-    group: a.Group = None,
-    control: a.Control = None,
-    offer: a.Offers = None,
-    response: a.Response = None,
-    sales: a.Sales = None,
-    id: a.Id = None,
-    date: a.Date = None,
-    exclude: a.Exclude = None,
-    include: a.Include = None,
-    known_before: a.KnownBefore = None,
+    score: Annotated[str, a.option("COL", "The score. Higher scores rank first.")],
+    roles: a.Chosen,
     output: Report = None,
     settings: a.Settings = None,
     as_json: a.AsJson = False,
@@ -130,71 +114,85 @@ def evaluate(
     """Validate a score that was made elsewhere."""
     from uplift_engine import api
 
-    _check_outputs(None, output, data)
-    roles = a.given(group=group, control=control, offers=offer, response=response, sales=sales, id=id, date=date)
-    roles |= a.given(exclude=exclude, include=include, known_before=known_before)
-    _finish(api.evaluate(data, score, settings=a.changes(settings), **roles), as_json, None, output)
+    a.check_output(output, data, *REPORTS)
+    used = ("source", "roles", "seed", "screening", "validation.ranks", "validation.adjust")
+    asked = a.changes(settings, *used, *(name for name in REPORTED if name != "models"))
+    _finish(api.evaluate(data, score, settings=asked, **roles), as_json, None, output)
 
 
 def report(
     project: a.ProjectFile, output: Report = None, settings: a.Settings = None, as_json: a.AsJson = False
 ) -> None:
     """Show a saved project's summary, or write its report. Nothing is refitted."""
-    _check_outputs(None, output, [project])
-    if any(key.startswith("source.") for key in a.changes(settings)):
-        raise UpliftError("A saved project's data is not read again. Give source options to 'uplift build --like'.")
-    found = a.opened(project, settings)
+    a.check_output(output, [project], *REPORTS)
+    found = a.opened(project, a.changes(settings, *REPORTED))
     found.require_built()
-    _deliver(found, as_json, output)
+    if output:
+        _write(found, None, output)
+    _tell(found, as_json, "summary", "models")
 
 
-def _check_outputs(saved: Path | None, report: Path | None, inputs: list[Path]) -> None:
-    """Before the work rather than after it."""
-    if report and report.suffix.lower() not in (".xlsx", ".pdf"):
-        raise UpliftError(f"A report cannot be saved as '{report.name}'. End its name with .xlsx or .pdf.")
-    if saved and saved.suffix.lower() in (".xlsx", ".pdf", ".csv"):
-        raise UpliftError(f"-o names the project, such as campaign.uplift, not '{saved.name}'. Reports go to --excel.")
-    for path in filter(None, (saved, report)):
-        check_writable(path, inputs)
+def _idle(plan: "Plan", key: str) -> bool:
+    """Whether the plan's other choices leave an option without effect. It is still kept, as the window keeps it."""
+    path, options = key.split("."), plan
+    if path[0] == "fitting" and not any(path[1] in model.groups for model in plan.listed()):
+        return True
+    for name in path:
+        if not hasattr(options, "applies"):
+            break
+        if not options.applies(name):
+            return True
+        options = getattr(options, name)
+    return False
 
 
 def _finish(project: "Project", as_json: bool, saved: Path | None, report: Path | None) -> None:
     from uplift_engine.api import check_models
-    from uplift_engine.project.file import save
 
     check_models(project.plan)
     a.log(project.overview().notices)
     total = len(project.pending())
     for done, model in enumerate(project.building(), 1):
         a.progress(f"[{done}/{total}] {model.name} for '{model.offer}'")
-        a.log(model.said)
+        a.log(model.said if project.overview().predictors else ())
     if (models := project.models()) and all(model.error for model in models):
-        raise UpliftError(f"No model could be fitted. {models[0].error}")
-    try:
-        _deliver(project, as_json, report)
-    finally:  # what the report works out is kept too, and a report that fails loses no model
-        if saved:
-            save(project, saved)
-            a.progress(f"Saved {saved}")
+        _tell(project, as_json, "overview")
+        a.refuse(f"No model could be fitted, so only the overall effect is shown. {models[0].error}")
+    _write(project, saved, report)
+    _tell(project, as_json, "summary", "models")
 
 
-def _deliver(project: "Project", as_json: bool, report: Path | None) -> None:
-    if report:
-        from reports.export import export
+def _write(project: "Project", saved: Path | None, report: Path | None) -> None:
+    """The project is saved on a thread while the report is written, and also if the report fails."""
+    from concurrent.futures import ThreadPoolExecutor
 
-        export(project, report)
-        a.progress(f"Wrote {report}")
+    from reports.document import document
+    from reports.export import write_pages
+    from uplift_engine.project.file import save
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pages = document(project) if report else []  # first, so that what it works out is saved too
+        finally:
+            saving = pool.submit(save, project, saved) if saved else None
+        if report:
+            write_pages(pages, report, project.inputs)
+            a.progress(f"Wrote {report}")
+    if saving:
+        saving.result()
+        a.progress(f"Saved {saved}")
+
+
+def _tell(project: "Project", as_json: bool, *views: str) -> None:
     if as_json:
         from app.cli.as_json import results
 
         a.print_json(results(project))
     else:
-        _print(project, "summary", "models")
+        _print(project, *views)
 
 
 def _print(project: "Project", *views: str) -> None:
-    from reports.render.terminal import print_page
     from reports.views import VIEWS, Selection
 
-    for view in views:
-        print_page(VIEWS[view].page(project, Selection()))
+    a.show(*(VIEWS[view].page(project, Selection()) for view in views))

@@ -51,8 +51,6 @@ def main(arguments: list[str] | None = None) -> int:
         from app.gui.launch import launch
 
         return launch(Path(words[0]) if words else None)
-    from uplift_engine.messages import UpliftError
-
     if arguments is None:  # the process ends with the command, and searching its libraries for garbage is slow
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
@@ -60,10 +58,14 @@ def main(arguments: list[str] | None = None) -> int:
         commands()(words, prog_name="uplift")
     except SystemExit as ended:
         return int(ended.code or 0)
-    except UpliftError as error:
-        print(f"ERROR: {error}", file=sys.stderr)
-        return 2
     except MemoryError:
         print("ERROR: There was not enough memory. Use fewer rows or columns.", file=sys.stderr)
+        return 2
+    except Exception as error:
+        from uplift_engine.messages import UpliftError
+
+        if not isinstance(error, UpliftError):
+            raise
+        print(f"ERROR: {error}", file=sys.stderr)
         return 2
     return 0

@@ -1,10 +1,12 @@
 """The reference of every option, from the options' own declarations."""
 
 import json
-from typing import Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import typer
-from pydantic.fields import FieldInfo
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
 
 
 def options() -> None:
@@ -22,7 +24,7 @@ def reference() -> str:
     return "\n".join(lines)
 
 
-def _values(field: FieldInfo) -> str:
+def _values(field: "FieldInfo") -> str:
     def choices(annotation: Any) -> list[str]:
         if get_origin(annotation) is Literal:
             return [f"`{value}`" for value in get_args(annotation)]

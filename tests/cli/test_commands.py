@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -117,6 +119,11 @@ def test_the_remedy_for_a_word_in_the_validation_file_works(run):
     [
         ("build data.csv --like p.uplift -o p.uplift", "is an input"),
         ("report p.uplift --set source.missing_codes=-999", "not read again"),
+        ("target p.uplift --set source.decimal=comma", "not read again"),
+        ("target p.uplift --set scoring.draw=2", "no use for 'scoring.draw'"),
+        ("inspect data.csv --set seed=2", "no use for 'seed'"),
+        ("code p.uplift --language sas -o a.sas --set scoring.top_ranks=2", "no use for 'scoring.top_ranks'"),
+        (f"evaluate data.csv {ROLES} --score x --set validation.share=0.5", "no use for 'validation.share'"),
         ("build data.csv --group group", "It holds 'control' and 'offer'"),
         (f"build data.csv {ROLES} --set validation.share=30", "Write 30% as 0.3"),
         (f"build data.csv {ROLES} --validation all", "none to learn from"),
@@ -130,9 +137,24 @@ def test_a_slip_is_refused_with_its_cause(run, line, said):
 
 def test_an_option_or_pattern_that_does_nothing_is_reported(run, capsys):
     main(shlex.split(f"build data.csv {ROLES} --model interaction --exclude 'psot_*' --set validation.column=region"))
+    main(shlex.split(f"build data.csv {ROLES} --model interaction --set fitting.forest.trees=9"))
     said = capsys.readouterr().err
     assert "No column matches 'psot_*'" in said
-    assert "no use for 'validation.column'" in said
+    assert "no use for 'validation.column'" in said and "no use for 'fitting.forest.trees'" in said
+
+
+def test_without_a_predictor_the_overall_effect_is_still_told(run, capsys):
+    campaign()[["group", "bought"]].to_csv("bare.csv", index=False)
+    assert main(shlex.split(f"build bare.csv {ROLES} -o p.uplift")) == 2
+    printed = capsys.readouterr()
+    assert "raised responses" in printed.out and printed.err.count("No predictor varies") == 1
+    assert not Path("p.uplift").exists()
+
+
+def test_help_loads_nothing_of_the_engine():
+    script = "import sys; from app.cli.main import main; main(['build', '--help']); print(*sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "--known-before" in printed and not {"uplift_engine", "numpy", "pyarrow"} & set(printed.split())
 
 
 def test_an_offer_too_small_to_model_says_so_when_it_is_asked_for(run):
@@ -140,4 +162,4 @@ def test_an_offer_too_small_to_model_says_so_when_it_is_asked_for(run):
     frame.assign(group=frame.group.mask(frame.index < 6, "rare")).to_csv("data.csv", index=False)
     run(f"build data.csv {ROLES} --model interaction -o p.uplift")
     assert "too few to learn from" in run("score p.uplift data.csv --offer rare -o list.csv", 2)
-    assert "too few to learn from" in run("target p.uplift --value 10 --contact-cost 1", 2)
+    assert "The advice leaves out 'rare'" in " ".join(run("target p.uplift --value 10 --contact-cost 1").split())

@@ -47,4 +47,4 @@ def test_a_campaign_goes_from_advice_to_a_list_and_its_read_out(uplift):
 def test_a_test_is_planned_without_a_project(uplift):
     assert "Hold out" in uplift("plan-test --rate 0.05 --uplift 0.01 --customers 50000 -o plan.pdf")
     assert "enter the control response rate" in uplift("plan-test --customers 50000", 2)
-    assert "-o cannot be" in uplift("plan-test -o plan.txt", 2)
+    assert "cannot be 'plan.txt'" in uplift("plan-test -o plan.txt", 2)
