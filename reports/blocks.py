@@ -56,7 +56,7 @@ class Table(Record):
 class Series(Record):
     name: str
     values: tuple[float | None, ...]  # of a box, its median
-    low: tuple[float | None, ...] = ()  # error bars on bars and dots, a band around a line, a box's quartiles
+    low: tuple[float | None, ...] = ()  # error bars on bars, a band around a line, a box's quartiles
     high: tuple[float | None, ...] = ()
     least: tuple[float | None, ...] = ()  # a box's whiskers
     most: tuple[float | None, ...] = ()
@@ -64,14 +64,14 @@ class Series(Record):
 
 
 class Chart(Record):
-    """`lines` and `scatter` have numbers as `x`, and the other shapes categories. `across` is horizontal bars.
+    """`lines` has numbers as `x`, and the other shapes categories. `across` is horizontal bars.
 
     A `reference` series is a dashed line in every shape. A line joins the values that it has.
     """
 
     kind: Literal["chart"] = "chart"
     title: str
-    shape: Literal["bars", "across", "dots", "boxes", "lines", "scatter"]
+    shape: Literal["bars", "across", "boxes", "lines"]
     x: tuple[float | str, ...]
     series: tuple[Series, ...]
     x_label: str
@@ -82,7 +82,7 @@ class Chart(Record):
 
     @property
     def numeric(self) -> bool:
-        return self.shape in ("lines", "scatter")
+        return self.shape == "lines"
 
     @property
     def height(self) -> int:
@@ -134,6 +134,7 @@ class Tree(Record):
 
 
 Block = Annotated[Note | KeyFigures | Table | Chart | Tree, Field(discriminator="kind")]
+Row = Note | KeyFigures | Table | Tree | list[Chart]
 
 
 class Page(Record):
@@ -147,7 +148,16 @@ class Page(Record):
     analyst: bool = False  # workings rather than findings: only such a page may show training rows
     one_page: bool = False  # shrunk to print on a single page
 
-    def rows(self) -> Iterator[Note | KeyFigures | Table | Tree | list[Chart]]:
+    def parts(self) -> list[list[Row]]:
+        """The rows, cut before each heading, for a renderer that keeps a part on one printed page."""
+        parts: list[list[Row]] = [[]]
+        for row in self.rows():
+            if isinstance(row, Note) and row.style == "heading":
+                parts.append([])
+            parts[-1].append(row)
+        return parts
+
+    def rows(self) -> Iterator[Row]:
         """The blocks from top to bottom, with adjacent charts in pairs."""
         pair: list[Chart] = []
         for block in self.blocks:

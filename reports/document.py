@@ -161,7 +161,7 @@ def champion_pages(project: Project, model: ModelResult) -> Iterator[Page]:
         if model.validation and not model.ranks_only:
             rest += under("Do the predictions come true?", explanation.predicted(project, which))
         blocks += [block for block in rest if block not in blocks]  # each warning once
-        names = for_offer(project, model.offer, f"{outcome} drivers", f"What drives the ranking of {name}")
+        names = for_offer(project, model.offer, f"{outcome} drivers", f"Drivers of {name}")
         about = f"The variables that '{model.name}' goes by, and who is in its top and bottom ranks."
         yield page(project, *names, about, blocks, analyst=project.verdict(model, model.outcome) != "reliable")
 

@@ -69,8 +69,11 @@ def show(value: Cell, format: Format, currency: str = "", places: int | None = N
 def column_decimals(table: Table) -> list[int | None]:
     """Per column. None where each value finds its own, since estimates of any size stand in one column."""
     lines = [*table.rows, *filter(None, [table.total])]
-    # Uplifts and their limits are read together, so such columns share their decimals.
-    groups = [c.format if c.format in ("points", "change") else at for at, c in enumerate(table.columns)]
+    # An estimate and its limits are read together, so such columns share their decimals.
+    groups: list[str | int] = []
+    for at, column in enumerate(table.columns):
+        limit = at and column.title.startswith("95% ") and column.format == table.columns[at - 1].format
+        groups.append(column.format if column.format in ("points", "change") else groups[-1] if limit else at)
     values = {key: [line[at] for at, own in enumerate(groups) if own == key for line in lines] for key in set(groups)}
     return [
         None if column.format == "precise" else decimals(values[key], column.format)

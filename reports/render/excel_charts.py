@@ -43,7 +43,7 @@ def native_chart(chart: Chart, locate: Locate, currency: str = "", live: bool = 
         for side, word, ends in (("minus", "below", low), ("plus", "above", high)):
             sizes = [None if v is None or e is None else abs(e - v) for v, e in zip(series.values, ends, strict=True)]
             sides[side] = _source(source.NumDataSource, locate, f"{series.name}: bar {word}", sizes, chart.y_format)
-        direction = "y" if chart.numeric or not bars else None
+        direction = None if bars else "y"
         return ErrorBars(direction, "both", "cust", noEndCap=chart.shape == "boxes", spPr=look, **sides)
 
     for series, colour in zip(chart.series, series_colours(chart), strict=True):
@@ -58,14 +58,13 @@ def native_chart(chart: Chart, locate: Locate, currency: str = "", live: bool = 
             one.spPr, one.invertIfNegative = GraphicalProperties(solidFill=colour[1:]), False
             one.errBars = error_bars(series, series.low, series.high, _line(LIGHT.ink)) if series.low else None
         else:
-            boxes = chart.shape == "boxes"
-            fill = GraphicalProperties(solidFill=(LIGHT.ink if boxes else colour)[1:], ln=LineProperties(noFill=True))
-            one.marker = Marker("diamond" if boxes else "circle", 10 if boxes else 7, fill)
+            fill = GraphicalProperties(solidFill=LIGHT.ink[1:], ln=LineProperties(noFill=True))
+            one.marker = Marker("diamond", 10, fill)
             if series.least:
                 made.series.append(plotted(f"{series.name}: range", series.values, _line(None)))
                 made.series[-1].errBars = error_bars(series, series.least, series.most, _line(LIGHT.ink))
             if series.low:
-                one.errBars = error_bars(series, series.low, series.high, _line(colour, 4 if boxes else 1.25))
+                one.errBars = error_bars(series, series.low, series.high, _line(colour, 4))
         made.series.append(one)
     known = [
         v

@@ -12,14 +12,14 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.pagebreak import Break
 from rich.cells import cell_len
 
-from reports.blocks import Cell, Chart, KeyFigures, Note, Page, Table, Tree
+from reports.blocks import Cell, Chart, KeyFigures, Note, Page, Row, Table, Tree
 from reports.formats import column_decimals, is_number, show, show_table
 from reports.render.excel_styles import clean, dress, heading, put, text_height
 from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map
 from uplift_engine.messages import UpliftError
 
 MOST_ROWS = 1_048_576
-LEAST_WIDTH, PORTRAIT_WIDTH = 112, 150  # of a sheet, in digits
+LEAST_WIDTH, USUAL_WIDTH, PORTRAIT_WIDTH = 112, 134, 165  # of a sheet, in digits
 DIGIT = 5.25  # a digit's width in points
 NOTES = {"lead": (12, True), "heading": (12, True), "body": (10.5, False), "small": (9, False)}  # size, bold
 Placed = tuple[Chart, Any]  # with its anchor
@@ -43,9 +43,19 @@ def column_widths(tables: Sequence[Table], currency: str, narrow: bool = False) 
     widths = list(needs.values())
     if len(widths) < 4:
         widths += [14] * (4 - len(widths)) * (sum(widths) < 80)
-    while sum(widths) > (LEAST_WIDTH + 8 if narrow else PORTRAIT_WIDTH) and max(widths) > 34:
+    wanted = LEAST_WIDTH if narrow else USUAL_WIDTH
+    while sum(widths) > wanted + 8 and max(widths) > 34:
         widths[widths.index(max(widths))] -= 2
-    return [width + max(LEAST_WIDTH - sum(widths), 0) / len(widths) for width in widths]
+    return [width + max(wanted - sum(widths), 0) / len(widths) for width in widths]
+
+
+def _height(row: Row) -> float:
+    """Roughly, in points."""
+    if isinstance(row, list):
+        return max(chart.height for chart in row) // 21 * 15 + 8
+    return (
+        70 + 16 * (len(row.rows) + bool(row.total)) if isinstance(row, Table) else 22 if isinstance(row, Note) else 70
+    )
 
 
 class Sheet:
@@ -80,7 +90,7 @@ class Sheet:
     def keep(self, height: float) -> None:
         """Start a new printed page unless this much fits, or is too long for any page."""
         used = self.down - self.page_top
-        needed = height if height < self.page_height * 0.8 else 120
+        needed = height if height < self.page_height else 300
         if not self.one_page and used > 150 and used + needed > self.page_height:
             self.worksheet.row_breaks.append(Break(self.row - 1))
             self.page_top = self.down
@@ -100,14 +110,11 @@ class Sheet:
     def note(self, note: Note) -> None:
         size, bold = NOTES[note.style]
         plain = {"heading": NAVY, "small": LIGHT.muted}.get(note.style, LIGHT.ink)
-        if note.style != "small":
-            self.keep(300 if note.style == "heading" else 30)
         self.text(note.text, size, bold, plain if note.tone == "plain" else TONES[note.tone], 8 * (plain == NAVY))
 
     def figures(self, block: KeyFigures) -> None:
         """Cards side by side, each on the columns that come nearest to an equal share."""
         most = min(len(self.widths), 5)
-        self.keep(70)
         for start in range(0, len(block.figures), most):
             figures, cuts, heights = block.figures[start : start + most], [0], [16.0, 26.0, 6.0]
             for number in range(1, len(figures)):
@@ -140,7 +147,6 @@ class Sheet:
         lines = [*table.rows, *filter(None, [table.total])]
         if self.row + len(lines) + 3 > MOST_ROWS:
             raise UpliftError(f"'{table.title}' has {len(lines):,} rows, more than a sheet holds. Save it as CSV.")
-        self.keep(70 + 16 * len(lines))
         if table.title:
             self.text(table.title, 11, True, NAVY, 6)
         ends = list(range(1, len(table.columns) + 1))  # long text in a narrow table runs on to the sheet's edge
@@ -184,7 +190,6 @@ class Sheet:
     def reserve(self, charts: Sequence[Chart]) -> None:
         """Room for charts side by side."""
         rows = max(chart.height for chart in charts) // 21
-        self.keep(rows * 15 + 8)
         for index, chart in enumerate(charts):
             corners = []
             for side, row in ((index, self.row - 1), (index + 1, self.row - 1 + rows)):
@@ -197,15 +202,19 @@ class Sheet:
 
     def write(self, page: Page) -> None:
         self.text(page.title, 16, True, NAVY)
-        for block in page.rows():
-            if isinstance(block, list):
-                self.reserve(block)
-            elif isinstance(block, Note):
-                self.note(block)
-            elif isinstance(block, KeyFigures):
-                self.figures(block)
-            else:
-                self.table(block.table() if isinstance(block, Tree) else block)
+        for part in page.parts():
+            self.keep(sum(map(_height, part)))
+            for row in part:
+                if isinstance(row, Note):
+                    self.note(row)
+                    continue
+                self.keep(_height(row))
+                if isinstance(row, list):
+                    self.reserve(row)
+                elif isinstance(row, KeyFigures):
+                    self.figures(row)
+                else:
+                    self.table(row.table() if isinstance(row, Tree) else row)
         self.finish()
 
     def finish(self) -> None:

@@ -54,7 +54,7 @@ def _input(sheet: Sheet, figure: Figure) -> str:
 
 def write_what_if(worksheet: Any, page: WhatIfPage) -> None:
     found, notes = page.what_if, [block for block in page.blocks if isinstance(block, Note)]
-    sheet = Sheet(worksheet, [6.5, 11, 11, 15, 12, 14, 14, 10, 9, 14, 10], page.currency, len(found.shares) <= 20)
+    sheet = Sheet(worksheet, [6.5, 11, 11, 15, 12, 14, 14, 12, 11, 14, 12], page.currency, len(found.shares) <= 20)
     figures, chart, table = results(found)
     sheet.text(page.title, 16, True, NAVY)
     for note in notes[:-1]:
@@ -90,7 +90,7 @@ def write_what_if(worksheet: Any, page: WhatIfPage) -> None:
 
     sheet.note(Note(text="As saved, in plain numbers", style="heading"))
     sheet.note(Note(text="These do not follow the inputs. They are for previews that do not calculate.", style="small"))
-    sheet.figures(figures.model_copy(update={"figures": tuple(_saved(figure) for figure in figures.figures)}))
+    sheet.figures(figures.model_copy(update={"figures": tuple(map(_saved, figures.figures))}))
     sheet.table(table.model_copy(update={"title": ""}))
     sheet.heads.clear()
     sheet.finish()

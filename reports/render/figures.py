@@ -16,7 +16,6 @@ from reports.render.tree_figure import draw_tree
 Ticks = list[tuple[float, str]]
 Scale = tuple[tuple[float, float], Ticks, str]  # the limits, the ticks and the label of an axis
 Place = Callable[[float, float], Point]  # from a position among the x and a value, to pixels
-DOT = [(3.5 * math.cos(step * math.pi / 8), 3.5 * math.sin(step * math.pi / 8)) for step in range(16)]
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def lay_out(canvas: Canvas, chart: Chart | Tree, currency: str) -> None:
     y_room = canvas.width / 100 if across else (canvas.height - top) / 34
     y_ticks = _ticks(y_range, chart.y_format, currency, y_room)
     if chart.numeric:
-        x_range = _range([*x, *marker], 0.06 if chart.shape == "scatter" else 0.01)
+        x_range = _range([*x, *marker], 0.01)
         x_ticks = _ticks(x_range, chart.x_format, currency, canvas.width / (110 if chart.x_format == "date" else 80))
     else:
         x_range, x_ticks = (-0.6, len(names) - 0.4), list(zip(x, names, strict=True))
@@ -183,24 +182,21 @@ def _curve(canvas: Canvas, place: Place, chart: Chart, series: Series, points: d
 def _marks(
     canvas: Canvas, place: Place, chart: Chart, series: Series, points: dict[int, Point], colour: str, slot: float
 ) -> None:
-    """A bar, a box or a dot for each value, with its whiskers."""
+    """A bar or a box for each value, with its whiskers."""
     ink, cap, half = canvas.theme.ink, min(slot / 6, len(chart.x) / 120), slot * 0.47
-    boxes, bars, intervals = chart.shape == "boxes", chart.shape in ("bars", "across"), _ends(series.low, series.high)
+    boxes, intervals = chart.shape == "boxes", _ends(series.low, series.high)
     whiskers = _ends(series.least, series.most) if boxes else intervals
 
     def block(x: float, low: float, high: float) -> None:
         canvas.area(map(place, (x - half, x - half, x + half, x + half), (low, high, high, low)), colour)
 
     for at, (x, y) in points.items():
-        if bars:
+        if not boxes:
             block(x, 0, y)
         if at in whiskers:
             low, high = whiskers[at]
             corners = map(place, (x - cap, x + cap, x, x, x - cap, x + cap), (low, low, low, high, high, high))
-            canvas.line(corners, ink if bars or boxes else colour)
+            canvas.line(corners, ink)
         if boxes:
             block(x, *intervals.get(at, (y, y)))
             canvas.line([place(x - half, y), place(x + half, y)], ink, 2)
-        elif not bars:
-            across, down = place(x, y)
-            canvas.area([(across + dx, down + dy) for dx, dy in DOT], colour)

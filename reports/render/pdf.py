@@ -8,18 +8,18 @@ from reportlab import platypus as flow
 from reportlab import rl_config
 from reportlab.lib.pagesizes import A4
 
-from reports.blocks import Chart, KeyFigures, Note, Page, Table, Tree
+from reports.blocks import Chart, KeyFigures, Note, Page, Row, Table, Tree
 from reports.formats import show, show_table
 from reports.render.canvas import Canvas
 from reports.render.figures import lay_out
 from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map
-from reports.render.pdf_parts import Charts, Grid, Row, ems, paragraph, wrapped
+from reports.render.pdf_parts import Charts, Grid, Line, ems, paragraph, wrapped
 
 rl_config.useA85 = 0  # spelling a page's bytes out in letters is slow, and makes the file larger
 
 MARGIN = 36
 WIDTH, HEIGHT = A4[0] - 2 * MARGIN - 12, A4[1] - 2 * MARGIN - 40
-PIXEL = 0.62  # points to a chart's pixel
+PIXEL = 0.56  # points to a chart's pixel
 SIZES = {"lead": 10, "heading": 10.5, "body": 8.5, "small": 7}
 
 
@@ -43,21 +43,21 @@ def _table(table: Table, currency: str) -> Iterator[Any]:
     for at, column in enumerate(table.columns):
         word = max((ems(word, True) for word in column.title.split()), default=1)
         widest = ems(max((line[at] for line in lines), key=len, default=""), bool(table.total)) * 1.05
-        least.append(max(min(word, 14), min(widest, 13 if column.format == "text" else 8)) + 0.9)
-        wanted.append(max(least[-1], min(widest, 50) + 0.9))
+        least.append(max(min(word, 14), min(widest, 13 if column.format == "text" else 8)) + 1.4)
+        wanted.append(max(least[-1], min(widest, 50) + 1.4))
     size = min(7.5, WIDTH / sum(least))
     slack = WIDTH / size - sum(least)
     share = min(1, slack / (sum(wanted) - sum(least) or 1))
     widths = [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
-    widths = [size * width + (WIDTH - size * sum(widths)) / len(widths) for width in widths]
+    widths = [size * min(width + (WIDTH / size - sum(widths)) / len(widths), width + 8) for width in widths]
     grounds = {row: TINTS[tone] for row, tone in table.tones.items()} | {-1: NAVY, len(table.rows): BAND}
     heat, rows = heat_map(table), []
     for row, line in enumerate([[column.title for column in table.columns], *lines], -1):
         bold, longest = row in (-1, len(table.rows)), int(HEIGHT / size / 3)
-        cells = [wrapped(text, width / size - 0.8, bold)[:longest] for text, width in zip(line, widths, strict=True)]
+        cells = [wrapped(text, width / size - 1.3, bold)[:longest] for text, width in zip(line, widths, strict=True)]
         tints = {at: tint for at in range(len(line)) if (tint := heat.get((row, at)) or grounds.get(row))}
-        rows.append(Row(cells, bold, "#FFFFFF" if row < 0 else LIGHT.ink, tints))
-    yield flow.CondPageBreak(min(60 + 14 * len(lines), 230))
+        rows.append(Line(cells, bold, "#FFFFFF" if row < 0 else LIGHT.ink, tints))
+    yield flow.CondPageBreak(min(50 + 14 * len(lines), 215))
     if table.title:
         yield paragraph(table.title, 9, True, NAVY, spaceBefore=6, spaceAfter=3)
     yield Grid(rows, widths, [column.format != "text" for column in table.columns], size)
@@ -65,29 +65,36 @@ def _table(table: Table, currency: str) -> Iterator[Any]:
 
 def _charts(charts: Sequence[Chart | Tree], page: Page) -> Any:
     width = WIDTH / len(charts)
-    roomy = all(isinstance(chart, Chart) and chart.shape != "across" for chart in charts)
-    height = min(max(chart.height for chart in charts) * PIXEL * (0.8 if roomy else 1), HEIGHT - 20)
+    height = min(max(chart.height for chart in charts) * PIXEL * 0.95, HEIGHT - 20)
     canvases = [Canvas(width / PIXEL, height / PIXEL, LIGHT) for _ in charts]
     for canvas, chart in zip(canvases, charts, strict=True):
         lay_out(canvas, chart, page.currency)
     return Charts(canvases, PIXEL)
 
 
+def _flowables(row: Row, page: Page) -> Iterator[Any]:
+    if isinstance(row, Note):
+        head = row.style == "heading"
+        plain = NAVY if head else LIGHT.muted if row.style == "small" else LIGHT.ink
+        colour, bold = plain if row.tone == "plain" else TONES[row.tone], head or row.style == "lead"
+        yield paragraph(row.text, SIZES[row.style], bold, colour, spaceBefore=9 * head, spaceAfter=4)
+    elif isinstance(row, KeyFigures):
+        yield from [_figures(row, page.currency)] if row.figures else []
+    elif isinstance(row, Table):
+        yield from _table(row, page.currency)
+    else:
+        yield _charts(row if isinstance(row, list) else [row], page)
+
+
 def _chapter(page: Page) -> Iterator[Any]:
+    """A part under a heading starts a new page unless it fits, or is too long for any."""
     yield paragraph(page.title, 14, True, NAVY, spaceAfter=8)
-    for block in page.rows():
-        if isinstance(block, Note):
-            head = block.style == "heading"
-            plain = NAVY if head else LIGHT.muted if block.style == "small" else LIGHT.ink
-            colour, bold = plain if block.tone == "plain" else TONES[block.tone], head or block.style == "lead"
-            yield from [flow.CondPageBreak(200)] * (head and not page.one_page)
-            yield paragraph(block.text, SIZES[block.style], bold, colour, spaceBefore=9 * head, spaceAfter=4)
-        elif isinstance(block, KeyFigures):
-            yield from [_figures(block, page.currency)] if block.figures else []
-        elif isinstance(block, Table):
-            yield from _table(block, page.currency)
-        else:
-            yield _charts(block if isinstance(block, list) else [block], page)
+    for number, part in enumerate(page.parts()):
+        made = [flowable for row in part for flowable in _flowables(row, page)]
+        height = sum(one.height + 10 if isinstance(one, Grid | Charts) else 15 for one in made)
+        if number:
+            yield flow.CondPageBreak(height if height < HEIGHT - 80 else 260)
+        yield from made
 
 
 def write_pdf(pages: Sequence[Page], path: Path) -> None:

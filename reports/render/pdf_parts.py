@@ -78,28 +78,26 @@ def _write(pdf: Any, lines: Iterable[tuple[float, float, str]], size: float, bol
         for font, run in _runs(text, bold)[0]:
             if font != current:
                 pen.setFont(current := font, size)
-            pen.textLine(run) if run == text else pen.textOut(run)
+            (pen.textLine if run == text else pen.textOut)(run)  # only the second measures the text
     pdf.drawText(pen)
 
 
-class Row(NamedTuple):
-    cells: list[list[str]]  # the lines of each
+class Line(NamedTuple):
+    cells: list[list[str]]  # each wrapped
     bold: bool
     ink: str
     grounds: dict[int, str]  # by column
-
-    @property
-    def lines(self) -> int:
-        return max(map(len, self.cells))
 
 
 class Grid(Flowable):  # type: ignore[misc]
     """A table whose first row is repeated on each page. ReportLab's own takes ten times as long."""
 
-    def __init__(self, rows: Sequence[Row], widths: Sequence[float], right: Sequence[bool], size: float) -> None:
+    def __init__(self, rows: Sequence[Line], widths: Sequence[float], right: Sequence[bool], size: float) -> None:
         super().__init__()
         self.rows, self.widths, self.right, self.size = rows, widths, right, size
-        self.downs = list(accumulate((row.lines * size * LEADING + 2 * PADDING for row in rows), initial=0))
+        self.downs = list(
+            accumulate((max(map(len, row.cells)) * size * LEADING + 2 * PADDING for row in rows), initial=0)
+        )
         self.width, self.height, self.spaceBefore, self.spaceAfter = sum(widths), self.downs[-1], 3, 8
 
     def split(self, width: float, height: float) -> list["Grid"]:
@@ -119,7 +117,7 @@ class Grid(Flowable):  # type: ignore[misc]
             for at, lines in enumerate(row.cells):
                 y = self.height - (top + bottom) / 2 + size * (LEADING * (len(lines) - 1) / 2 - 0.35)
                 for number, line in enumerate(filter(None, lines)):
-                    x = edges[at + 1] - size * (0.4 + ems(line, row.bold)) if self.right[at] else edges[at] + size * 0.4
+                    x = edges[at + 1] - size * (0.4 + ems(line, row.bold)) if self.right[at] else edges[at] + size * 0.9
                     texts.setdefault((row.bold, row.ink), []).append((x, y - number * size * LEADING, line))
         pdf.setStrokeColor(_colour(LIGHT.grid))
         pdf.setLineWidth(0.4)

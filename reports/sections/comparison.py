@@ -67,7 +67,7 @@ def qini_chart(models: Sequence[ModelResult], outcome: Outcome) -> Chart:
     first, plural = next(iter(curves.values())), UNITS[outcome].plural
     depths = tuple(step / (len(first) - 1) for step in range(len(first)))
     return Chart(
-        title=f"Qini curve{'s' * (len(curves) > 1)}: extra {plural} from contacting the top customers",
+        title=f"Qini curve{'s' * (len(curves) > 1)}: extra {plural} from the top customers",
         shape="lines",
         x=depths,
         series=(

@@ -95,10 +95,10 @@ def drivers(project: "Project", selection: Selection) -> Iterator[Block]:
     yield Note(text=text + f" Uplift is observed on {say.judged_on(project)}." * bool(model.validation), style="small")
 
 
-def _types(judged: Assessment, everyone: Difference) -> Table:
+def _types(judged: Assessment, everyone: Difference, proven: bool) -> Table:
     """An unproven ranking singles out nobody, so then everyone is described together."""
     ranks = [(str(rank.rank), rank.observed, rank.adjusted or rank.observed) for rank in judged.ranks]
-    if not judged.qini or judged.qini.verdict == "unproven":
+    if not proven:
         ranks = [("All", everyone, everyone)]
     types = [customer_type(own, narrow, everyone.control_mean or 0, len(ranks)) for _, own, narrow in ranks]
     return Table(
@@ -148,7 +148,7 @@ def who(project: "Project", selection: Selection) -> Iterator[Block]:
         yield Table(title="The largest differences", columns=(Column(title="Variable"), *sides, gap), rows=tuple(rows))
     if judged := model.validation.get("response"):
         effects = (one for one in project.overview().effects if (one.offer, one.outcome) == (model.offer, "response"))
-        yield _types(judged, next(effects).difference)
+        yield _types(judged, next(effects).difference, project.verdict(model, "response") in ("reliable", "reversed"))
         yield Note(text=TYPES, style="small")
 
 

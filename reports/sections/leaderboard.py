@@ -145,7 +145,7 @@ def tuning(project: "Project", model: ModelResult, found: Tuned) -> Iterator[Blo
     varied = [key for key in found.trials[0].settings if len({trial.settings[key] for trial in found.trials}) > 1]
     rows = [(*(str(trial.settings[key]) for key in varied), trial.qini) for trial in found.trials]
     kept = ", ".join(f"{key} = {value}" for key, value in zip(varied, rows[0], strict=False))
-    yield Note(text=f"Tuning tried {len(rows)} settings, and kept {kept}.", style="lead")
+    yield Note(text=f"Tuning tried {counted(len(rows), 'setting')}, and kept {kept}.", style="lead")
     columns = [Column(title=fields[key].title or key, help=fields[key].description or "") for key in varied]
     columns.append(Column(title="Qini", format="number", help=say.QINI))
     yield Table(title="Settings, from the best down", columns=tuple(columns), rows=tuple(rows), tones={0: "good"})

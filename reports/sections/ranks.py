@@ -33,7 +33,7 @@ UNVALIDATED = (
 
 def uplift_chart(assessment: Assessment) -> Chart:
     unit, ranks = UNITS[assessment.outcome], assessment.ranks
-    name = "Uplift, 95% interval" + " if known" * any(
+    name = "Uplift, 95% interval" + " if any" * any(
         rank.observed.uplift is not None and rank.observed.low is None for rank in ranks
     )
     return Chart(
@@ -42,7 +42,7 @@ def uplift_chart(assessment: Assessment) -> Chart:
         x=tuple(rank.rank for rank in ranks),
         series=(
             say.uplift_series([rank.observed for rank in ranks], name),
-            Series(name="Everyone", values=(assessment.overall.uplift,) * len(ranks), role="reference"),
+            Series(name="All ranks", values=(assessment.overall.uplift,) * len(ranks), role="reference"),
         ),
         x_label=RANK,
         y_label="Uplift",
@@ -142,13 +142,14 @@ def _own_first(model: ModelResult, assessments: dict[Outcome, Assessment]) -> li
     return sorted(assessments.values(), key=lambda one: one.outcome != model.outcome)
 
 
-def _tables(project: "Project", model: ModelResult, assessment: Assessment) -> Iterator[Block]:
-    name = say.capital(say.outcome_name(project, assessment.outcome))
-    yield rank_table(assessment, f"{name} by rank")
-    areas = model.detail(SubAreas) if assessment.outcome == model.outcome else None
-    if areas and (rules := area_rules(areas, assessment.ranks)):
+def _rules(project: "Project", model: ModelResult) -> Iterator[Note]:
+    areas = model.detail(SubAreas)
+    if areas and (rules := area_rules(areas, model.validation[model.outcome].ranks)):
         text = " ".join(f"Rank {number}: {rule}." for number, rule in enumerate(rules, 1))
         yield Note(text=f"The ranks go by '{project.overview().label(areas.variable)}'. {text}")
+
+
+def _wider(project: "Project", assessment: Assessment, name: str) -> Iterator[Block]:
     if assessment.fifths and len(assessment.fifths) < len(assessment.ranks):
         advice = " Cross-validation would judge on every customer." * (project.plan.validation.method != "cv")
         text = "Some ranks are thin. Under 30 buyers in a group make an interval rough, and under 10 leave it out."
@@ -158,8 +159,10 @@ def _tables(project: "Project", model: ModelResult, assessment: Assessment) -> I
 
 def _closing(project: "Project", model: ModelResult) -> Note:
     text = f"'{model.name}' for {say.offer_name(model.offer)}, judged on {say.judged_on(project)}."
-    text += " Its score only orders customers: it is not an uplift." * model.ranks_only
-    text += " It is not the champion, so its verdicts allow for the number of models." * (not model.champion)
+    if project.plan.validation.method not in ("cv", "all"):
+        text += " Their overall uplift can differ from the whole campaign's."
+    text += " The score only orders customers: it is not an uplift." * model.ranks_only
+    text += " This is not the champion, so its verdicts allow for the number of models." * (not model.champion)
     return Note(text=text, style="small")
 
 
@@ -170,7 +173,7 @@ def ranks(project: "Project", selection: Selection, brief: bool = False) -> Iter
         yield Note(text=UNVALIDATED, style="lead", tone="warning")
         return
     for assessment in _own_first(model, model.validation):
-        own = assessment.outcome == model.outcome
+        own, name = assessment.outcome == model.outcome, say.capital(say.outcome_name(project, assessment.outcome))
         if not own:
             yield Note(text=f"The same ranks, judged on {UNITS[assessment.outcome].plural}", style="heading")
         yield _opening(project, model, assessment)
@@ -179,9 +182,11 @@ def ranks(project: "Project", selection: Selection, brief: bool = False) -> Iter
         if own and not brief:
             yield _figures(assessment, project.verdict(model, model.outcome), project.plan.report.currency)
         yield from (uplift_chart(assessment), groups_chart(assessment))
-        yield from _tables(project, model, assessment)
+        yield rank_table(assessment, f"{name} by rank")
+        yield from _rules(project, model) if own else ()
         if own or not brief:
             yield _workings(model, assessment)
+        yield from _wider(project, assessment, name)
         if own and assessment.qini and not brief:
             yield qini_chart([model], assessment.outcome)
     yield _closing(project, model)
@@ -194,8 +199,9 @@ def in_brief(project: "Project", model: ModelResult) -> Iterator[Block]:
     yield from map(uplift_chart, assessments)
     if model.method == "response" or not other:
         yield groups_chart(own)
-    yield from _tables(project, model, own)
-    yield from (rank_table(one, f"The same ranks, judged on {say.outcome_name(project, one.outcome)}") for one in other)
+    for assessment in assessments:
+        yield rank_table(assessment, f"'{model.name}': {say.outcome_name(project, assessment.outcome)} by rank")
+    yield from _rules(project, model)
     yield _closing(project, model)
 
 

@@ -8,6 +8,7 @@ from reports.formats import show
 from reports.sections.targeting import money
 from reports.sections.wording import TOO_FEW, between, notice_notes, offer_name
 from reports.views import Selection
+from uplift_engine.messages import counted
 from uplift_engine.targeting.readout import read_out
 from uplift_engine.targeting.results import OfferReadout, Range, RankReadout
 
@@ -89,7 +90,9 @@ def readout(project: "Project", selection: Selection) -> Iterator[Block]:
     for own in found.offers:
         measures = [measure for measure in MEASURES if measure in own.total.measures]
         first, *rest = (_sentence(own, measure, currency) for measure in measures)
-        yield Note(text=f"{own.total.contacted:,} customers got {offer_name(own.offer)}. {first}", style="lead")
+        yield Note(
+            text=f"{counted(own.total.contacted, 'customer')} got {offer_name(own.offer)}. {first}", style="lead"
+        )
         yield from (Note(text=text) for text in rest)
         charts, tables = zip(*(_measure(own, measure) for measure in measures), strict=True)
         yield from (*charts[:1], *charts[1:][-1:], *tables)

@@ -7,7 +7,7 @@ from reports.blocks import Block, Cell, Chart, Column, Figure, KeyFigures, Note,
 from reports.formats import show
 from reports.sections.wording import SIGN_TONES, UNITS, capital, disclosures, judged_on, notice_notes, offer_name
 from reports.views import Selection
-from uplift_engine.messages import UpliftError, listing
+from uplift_engine.messages import UpliftError, counted, listing
 from uplift_engine.targeting.advice import advise
 from uplift_engine.targeting.economics import lacking, money_model
 from uplift_engine.targeting.results import Advice, Choice, Estimate
@@ -43,9 +43,9 @@ def _whom(choice: Choice, size: int) -> str:
         for offer, share in choice.shares.items()
     )
     if choice.depth > 1 - 1e-9:
-        whom = f"all {size:,} customers"
+        whom = f"all {size:,} customers" if size > 1 else "the one customer"
     else:
-        whom = f"the top {choice.depth * 100:.3g}% ({choice.depth * size:,.0f} of {size:,} customers)"
+        whom = f"the top {choice.depth * 100:.3g}% ({choice.depth * size:,.0f} of {counted(size, 'customer')})"
     return f"{whom}{':' if len(choice.shares) > 1 else ' with'} {offers}"
 
 
@@ -121,7 +121,7 @@ def assumptions(project: "Project", advice: Advice) -> str:
         else f"{priced(advice.worth)} per response",
         *(each if len(set(costs.values())) > 1 else set(costs.values())),
         f"a budget of {money(options.budget, currency)}" if options.budget is not None else "",
-        f"at most {options.contacts:,} contacts" if options.contacts is not None else "",
+        f"at most {counted(options.contacts, 'contact')}" if options.contacts is not None else "",
     ]
     return f"This assumes {'; '.join(filter(None, parts))}; and customers like those of this campaign."
 
@@ -179,7 +179,7 @@ def _chart(advice: Advice) -> Chart:
             Series(name="Nobody", values=(0.0,) * steps, role="control"),
         ),
         x_label="Share of customers contacted",
-        y_label=f"Profit on {size:,} customers",
+        y_label=f"Profit on {counted(size, 'customer')}",
         x_format="percent",
         y_format="money",
         marker=advice.chosen.depth if advice.chosen else 0.0,

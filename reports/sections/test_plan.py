@@ -9,6 +9,7 @@ from reports.sections.picks import pick_offer
 from reports.sections.targeting import money
 from reports.sections.wording import UNITS
 from reports.views import Selection
+from uplift_engine.messages import counted
 from uplift_engine.targeting.power import Sizing, plan_test
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def sizing_blocks(sizing: Sizing, currency: str) -> Iterator[Block]:
     if shown.cost is not None:
         cost = money(abs(shown.cost), currency)
         said = f"costs about {cost} in profit" if shown.cost >= 0 else f"saves about {cost}, since contact loses money"
-        yield Note(text=f"Holding out {shown.control:,} customers {said}.")
+        yield Note(text=f"Holding out {counted(shown.control, 'customer')} {said}.")
     forgone = f"Extra {unit.plural} forgone"
     figures = [
         Figure(label="Control customers", value=shown.control, format="count", detail=f"{shown.share:.1%} of all"),

@@ -16,7 +16,7 @@ from reports.render.pdf import write_pdf
 from reports.render.terminal import print_page
 from uplift_engine.messages import UpliftError
 
-SHAPES = ["bars", "across", "dots", "boxes", "lines", "scatter"]
+SHAPES = ["bars", "across", "boxes", "lines"]
 AWKWARD = ["=1+1", "#N/A", "$x^$ [/red] <b>&", "Привет Łódź"]
 TREE = Tree(
     title="Areas",
@@ -35,7 +35,7 @@ def chart(shape, values=(0.3, None, -0.1), **more):
         Series(name="_control", values=values[::-1], role="control"),
         Series(name="Everyone", values=(0.1,) * len(values), role="reference"),
     )
-    x = (1.0, 2.0, 4.0) if shape in ("lines", "scatter") else tuple(AWKWARD[:3])
+    x = (1.0, 2.0, 4.0) if shape == "lines" else tuple(AWKWARD[:3])
     labels = {"title": AWKWARD[2], "x_label": AWKWARD[2], "y_label": "bell\x07", "y_format": "points"}
     return Chart(shape=shape, x=x[: len(values)], series=series, **labels, **more)
 
