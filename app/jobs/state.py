@@ -35,4 +35,5 @@ class Status(Record):
     overview: Overview
     models: tuple[ModelState, ...]
     pending: int  # how many fits a build would make
+    costed: bool  # there is enough for advice in money
     scored: bool  # a list has been made with the present models and options

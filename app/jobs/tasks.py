@@ -19,6 +19,7 @@ from uplift_engine.output import replacing
 from uplift_engine.project.options import Plan
 from uplift_engine.project.project import Project
 from uplift_engine.records import fingerprint
+from uplift_engine.targeting.economics import lacking
 
 _workspace = lru_cache(maxsize=1)(Workspace)
 _TASKS: dict[str, Callable[..., object]] = {}
@@ -125,11 +126,12 @@ def save(job: Job, target: Path, rows: bool = True, expected: str = "") -> str:
 
 @task
 def status(job: Job) -> Status:
-    project = job.project
+    project, overview = job.project, job.project.overview()
     models = [ModelState.model_validate(model, from_attributes=True) for model in project.models(outdated=True)]
     last = project.results.get("scored")
     scored = bool(last and last.fingerprint == project.scoring_fingerprint)
-    return Status(overview=project.overview(), models=tuple(models), pending=len(project.pending()), scored=scored)
+    pending, costed = len(project.pending()), not lacking(project.plan)
+    return Status(overview=overview, models=tuple(models), pending=pending, costed=costed, scored=scored)
 
 
 @task

@@ -52,12 +52,22 @@ def test_a_search_unticks_a_family_and_tick_all_puts_no_leak_back(newcomer, camp
 
 
 def test_results_that_arrive_leave_a_selected_value_to_be_typed_over(user):
-    user.go("Target").type("Budget", "500").type("Contact cost", "2").type("Most contacts", "10,000")
+    user.go("Target").type("Budget", "500").type("Contact cost", "$2").type("Most contacts", "10,000")
     for line in (user.control("Budget"), user.control("Contact cost").lineEdit()):
         line.selectAll()
         user.session.refresh()
         assert user.wait() and line.selectedText() == line.text() != ""
-    assert user.session.plan.targeting.contacts == 10_000
+    assert (user.session.plan.targeting.contacts, user.session.plan.targeting.contact_cost) == (10_000, 2)
+
+
+def test_a_shaky_click_on_a_step_opens_its_first_page(user):
+    steps, handle = user.window.workbench.steps, user.window.windowHandle()
+    heading = steps.item(steps.entries.index(("validate", None)))
+    place = steps.viewport().mapTo(user.window, steps.visualItemRect(heading).center())
+    QTest.mousePress(handle, Qt.MouseButton.LeftButton, pos=place)
+    QTest.mouseMove(handle, place + QPoint(2, 1))
+    QTest.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=place, delay=1)
+    assert [item.text() for item in steps.selectedItems()] == [user.results.view.title] == ["Summary"]
 
 
 def test_a_campaign_without_sales_is_not_asked_for_a_margin(user):

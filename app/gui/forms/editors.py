@@ -163,7 +163,7 @@ def _typed(field: FieldInfo, change: Change) -> Editor:
 def _amount(text: str, percent: bool) -> float | str:
     """Text that is not a number is left for the option to accept or refuse."""
     try:
-        return round(float(text.strip().removesuffix("%")) / 100, 12) if percent else float(text)
+        return round(float(text.strip().removesuffix("%")) / 100, 12) if percent else float(text.strip(" $€£¥"))
     except ValueError:
         return text
 

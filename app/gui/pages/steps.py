@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QItemSelection, QModelIndex, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from app.gui import theme
@@ -61,10 +61,20 @@ class Steps(QListWidget):
             return index.siblingAtRow(max(index.row() - 1, 1))
         return index
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Only the press counts. It moves the rows, so a slip of the hand or a second click would pick another."""
+        if (index := self.indexAt(event.position().toPoint())).isValid():
+            self.setCurrentRow(index.row())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    mouseReleaseEvent = mouseDoubleClickEvent = mouseMoveEvent
+
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
         if selected.indexes() and selected.indexes()[0].row() != self.currentRow():
-            self.setCurrentRow(self.currentRow())  # a click on a step selects its view
+            self.setCurrentRow(self.currentRow())  # a step selects its view
 
     def _moved(self, index: int) -> None:
         step, view = self.entries[index]

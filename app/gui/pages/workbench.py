@@ -64,13 +64,10 @@ class Workbench(QFrame):
         if self.session.problem:
             states["validate" if self.session.lacks_second else "data"] = "warning"
         elif status:
-            states = {
-                "data": "warning" if any(check.status == "warning" for check in status.overview.checks) else "good"
-            }
-            states["explore"] = "good"
+            doubtful = any(check.status == "warning" for check in status.overview.checks)
+            states = {"data": "warning" if doubtful else "good", "explore": "good"}
             if status.models and not self.session.window.work.building:
                 states |= dict.fromkeys(list(STEPS)[2:4], "warning" if status.pending else "good")
-                costs = self.session.plan.targeting
-                done = {"target": costs.margin or costs.value, "score": status.scored}
+                done = {"target": status.costed, "score": status.scored}
                 states |= {step: "good" for step in done if done[step] and not status.pending}
         self.steps.mark(states)

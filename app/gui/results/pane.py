@@ -15,7 +15,7 @@ from app.gui.results.questions import question
 from app.gui.results.rows import rows_table
 from app.gui.results.selectors import Selectors
 from app.gui.session import Session
-from app.gui.widgets import column, frame, label, refill, row, scrolling
+from app.gui.widgets import column, frame, label, named, refill, row, scrolling
 from app.jobs.events import Failure
 from reports.blocks import Note, Page
 from reports.views import VIEWS, Selection, Selector, View
@@ -31,7 +31,7 @@ class Results(QFrame):
         self.title, self.selectors = label(style="title", wrap=False), Selectors(session)
         self.banners, self.news, self.content = column(), column(), column(spacing=14)
         self.content.setContentsMargins(20, 4, 4, 18)
-        self.area = scrolling(frame(self.content))
+        self.area = named(scrolling(frame(self.content)), "Results")
         # A bar that came and went would change the width, and every chart would be drawn twice.
         self.area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
