@@ -1,6 +1,7 @@
 """A result described once. Blocks carry raw numbers and a format kind; renderers draw them and calculate nothing."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -52,6 +53,13 @@ class Table(Record):
     total: tuple[Cell, ...] | None = None  # a last line, which is not sorted
     tones: dict[int, Tone] = Field(default_factory=dict)  # by row
 
+    def trimmed(self, *optional: str) -> "Table":
+        """Without those of the named columns that are empty in every row."""
+        used = [any(row[at] not in (None, "") for row in self.rows) for at in range(len(self.columns))]
+        kept = [filled or column.title not in optional for column, filled in zip(self.columns, used, strict=True)]
+        columns, total, *rows = (tuple(compress(line, kept)) for line in (self.columns, self.total or (), *self.rows))
+        return self.model_copy(update={"columns": columns, "rows": tuple(rows), "total": total or None})
+
 
 class Series(Record):
     name: str
@@ -89,7 +97,7 @@ class Chart(Record):
         """The pixels that it needs to be legible."""
         bars = sum(series.role != "reference" for series in self.series)
         legend = 18 * min(max(len(self.series) - 2, 0), 5)
-        return max(300, 110 + len(self.x) * (10 + 8 * bars) * (self.shape == "across")) + legend
+        return max(300, 110 + len(self.x) * (14 + 8 * bars) * (self.shape == "across")) + legend
 
 
 class Branch(Record):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import PurePath
 
@@ -21,12 +20,12 @@ from reports.sections import (
     summary,
     variables,
 )
+from reports.sections.picks import unless_rowless
 from reports.sections.readout import readout
 from reports.sections.targeting import targeting
 from reports.sections.what_if import WhatIfPage, what_if_blocks
 from reports.sections.wording import capital, disclosures, offer_name, outcome_name
 from reports.views import Selection
-from uplift_engine.messages import UpliftError
 from uplift_engine.methods.benchmark import STRATEGIES
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
@@ -137,12 +136,9 @@ def campaign_pages(project: Project) -> Iterator[Page]:
     about = "Each group's size and outcomes, and what each offer added."
     yield page(project, "Campaign", "The campaign's overall effect", about, blocks)
     for column in project.plan.breakdown.columns:
-        try:
+        blocks = [Note(text="This copy of the project has no customers' rows to work this out from.", style="lead")]
+        with unless_rowless(project):
             blocks = table_first(overview.uplift_by(project, column))
-        except UpliftError as error:
-            if project.data.rows:
-                raise
-            blocks = [Note(text=str(error), style="lead")]
         title = f"Uplift by {project.overview().label(column)}"
         yield page(project, f"By {column}", title, "What each offer added within this column's values.", blocks)
 
@@ -155,8 +151,8 @@ def champion_pages(project: Project, model: ModelResult) -> Iterator[Page]:
         names = for_offer(project, model.offer, f"{outcome} {word}", f"Uplift in {name} by {word[:-1]}")
         about = f"Customers as ranked by the champion, '{model.name}', and what the offer added in each rank."
         yield page(project, *names, about, table_first(ranks.ranks(project, which, brief=True)))
-    with suppress(*[UpliftError] * (not project.data.rows)):  # made champion after the rows were left out
-        blocks = list(explanation.drivers(project, which))
+    with unless_rowless(project):
+        blocks = list(explanation.drivers(project, which, most=20))
         rest = list(under("Who is in the ranks?", explanation.who(project, which)))
         if model.validation and not model.ranks_only:
             rest += under("Do the predictions come true?", explanation.predicted(project, which))

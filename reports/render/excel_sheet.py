@@ -15,7 +15,7 @@ from rich.cells import cell_len
 from reports.blocks import Cell, Chart, KeyFigures, Note, Page, Row, Table, Tree
 from reports.formats import column_decimals, is_number, show, show_table
 from reports.render.excel_styles import clean, dress, heading, put, text_height
-from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map
+from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map, note_colour
 from uplift_engine.messages import UpliftError
 
 MOST_ROWS = 1_048_576
@@ -108,9 +108,7 @@ class Sheet:
         self.advance(min(text_height(text, self.edges[-1], size, bold) + above, 409))
 
     def note(self, note: Note) -> None:
-        size, bold = NOTES[note.style]
-        plain = {"heading": NAVY, "small": LIGHT.muted}.get(note.style, LIGHT.ink)
-        self.text(note.text, size, bold, plain if note.tone == "plain" else TONES[note.tone], 8 * (plain == NAVY))
+        self.text(note.text, *NOTES[note.style], note_colour(note), 8 * (note.style == "heading"))
 
     def figures(self, block: KeyFigures) -> None:
         """Cards side by side, each on the columns that come nearest to an equal share."""
@@ -208,7 +206,7 @@ class Sheet:
                 if isinstance(row, Note):
                     self.note(row)
                     continue
-                self.keep(_height(row))
+                self.keep(min(_height(row), 400))  # a long table may run on
                 if isinstance(row, list):
                     self.reserve(row)
                 elif isinstance(row, KeyFigures):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import cycle
 
-from reports.blocks import Chart, Table
+from reports.blocks import Chart, Note, Table
 from reports.formats import is_number
 
 TEST, CONTROL, UPLIFT, REFERENCE = "#0072B2", "#E69F00", "#009E73", "#808892"
@@ -30,6 +30,11 @@ def series_colours(chart: Chart) -> list[str]:
     """Only the first series in a role gets its colour, so that no two look alike. All references are grey."""
     free, others = dict(ROLES), cycle(OTHERS)
     return [REFERENCE if s.role == "reference" else free.pop(s.role, "") or next(others) for s in chart.series]
+
+
+def note_colour(note: Note) -> str:
+    plain = {"heading": NAVY, "small": LIGHT.muted}.get(note.style, LIGHT.ink)
+    return plain if note.tone == "plain" else TONES[note.tone]
 
 
 def heat_colour(value: float, reach: float, ground: str = LIGHT.ground) -> str:

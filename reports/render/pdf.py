@@ -12,7 +12,7 @@ from reports.blocks import Chart, KeyFigures, Note, Page, Row, Table, Tree
 from reports.formats import show, show_table
 from reports.render.canvas import Canvas
 from reports.render.figures import lay_out
-from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map
+from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map, note_colour
 from reports.render.pdf_parts import Charts, Grid, Line, ems, paragraph, wrapped
 
 rl_config.useA85 = 0  # spelling a page's bytes out in letters is slow, and makes the file larger
@@ -45,7 +45,7 @@ def _table(table: Table, currency: str) -> Iterator[Any]:
         widest = ems(max((line[at] for line in lines), key=len, default=""), bool(table.total)) * 1.05
         least.append(max(min(word, 14), min(widest, 13 if column.format == "text" else 8)) + 1.4)
         wanted.append(max(least[-1], min(widest, 50) + 1.4))
-    size = min(7.5, WIDTH / sum(least))
+    size = min(7, WIDTH / sum(least))
     slack = WIDTH / size - sum(least)
     share = min(1, slack / (sum(wanted) - sum(least) or 1))
     widths = [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
@@ -57,7 +57,7 @@ def _table(table: Table, currency: str) -> Iterator[Any]:
         cells = [wrapped(text, width / size - 1.3, bold)[:longest] for text, width in zip(line, widths, strict=True)]
         tints = {at: tint for at in range(len(line)) if (tint := heat.get((row, at)) or grounds.get(row))}
         rows.append(Line(cells, bold, "#FFFFFF" if row < 0 else LIGHT.ink, tints))
-    yield flow.CondPageBreak(min(50 + 14 * len(lines), 215))
+    yield flow.CondPageBreak(min(52 + 12.4 * len(lines), 200))
     if table.title:
         yield paragraph(table.title, 9, True, NAVY, spaceBefore=6, spaceAfter=3)
     yield Grid(rows, widths, [column.format != "text" for column in table.columns], size)
@@ -65,7 +65,7 @@ def _table(table: Table, currency: str) -> Iterator[Any]:
 
 def _charts(charts: Sequence[Chart | Tree], page: Page) -> Any:
     width = WIDTH / len(charts)
-    height = min(max(chart.height for chart in charts) * PIXEL * 0.95, HEIGHT - 20)
+    height = min(max(chart.height for chart in charts) * PIXEL * 0.9, HEIGHT - 20)
     canvases = [Canvas(width / PIXEL, height / PIXEL, LIGHT) for _ in charts]
     for canvas, chart in zip(canvases, charts, strict=True):
         lay_out(canvas, chart, page.currency)
@@ -75,9 +75,8 @@ def _charts(charts: Sequence[Chart | Tree], page: Page) -> Any:
 def _flowables(row: Row, page: Page) -> Iterator[Any]:
     if isinstance(row, Note):
         head = row.style == "heading"
-        plain = NAVY if head else LIGHT.muted if row.style == "small" else LIGHT.ink
-        colour, bold = plain if row.tone == "plain" else TONES[row.tone], head or row.style == "lead"
-        yield paragraph(row.text, SIZES[row.style], bold, colour, spaceBefore=9 * head, spaceAfter=4)
+        bold = head or row.style == "lead"
+        yield paragraph(row.text, SIZES[row.style], bold, note_colour(row), spaceBefore=9 * head, spaceAfter=4)
     elif isinstance(row, KeyFigures):
         yield from [_figures(row, page.currency)] if row.figures else []
     elif isinstance(row, Table):
@@ -93,31 +92,34 @@ def _chapter(page: Page) -> Iterator[Any]:
         made = [flowable for row in part for flowable in _flowables(row, page)]
         height = sum(one.height + 10 if isinstance(one, Grid | Charts) else 15 for one in made)
         if number:
-            yield flow.CondPageBreak(height if height < HEIGHT - 80 else 260)
+            yield flow.CondPageBreak(height if height < HEIGHT - 40 else 260)
         yield from made
 
 
 def write_pdf(pages: Sequence[Page], path: Path) -> None:
-    def footer(canvas: Any, document: Any) -> None:
-        line = paragraph(f"{pages[0].title[:90]}  ·  page {document.page}", 7, colour=LIGHT.muted, alignment=2)
-        line.wrap(WIDTH, 20)
-        line.drawOn(canvas, MARGIN + 6, MARGIN - 12)
-
-    def bookmark(canvas: Any, number: int) -> None:
-        canvas.showOutline()
-        canvas.bookmarkPage(str(number))
-        canvas.addOutlineEntry(pages[number].title, str(number))
-
-    story = []
-    for number, page in enumerate(pages):
-        story += [flow.PageBreak()] * (number > 0)
-        story.append(flow.flowables.CallerMacro(lambda mark, number=number: bookmark(mark.canv, number)))
-        chapter = list(_chapter(page))
-        if page.one_page:
-            chapter = [flow.KeepInFrame(WIDTH, HEIGHT, [c for c in chapter if not isinstance(c, flow.CondPageBreak)])]
-        story += chapter
     margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
     document = flow.SimpleDocTemplate(
         str(path), pagesize=A4, title=pages[0].title, author="Uplift Workbench", **margins
     )
-    document.build(story, onFirstPage=footer, onLaterPages=footer)
+    begun: list[Page] = []
+
+    def begin(_: Any) -> None:
+        begun.append(page := pages[len(begun)])
+        document.canv.showOutline()
+        document.canv.bookmarkPage(str(len(begun)))
+        document.canv.addOutlineEntry(page.title, str(len(begun)))
+
+    def footer() -> None:
+        text = f"{'For the analyst: ' * begun[-1].analyst}{begun[-1].title[:90]}  ·  page {document.page}"
+        line = paragraph(text, 7, colour=LIGHT.muted, alignment=2)
+        line.wrap(WIDTH, 20)
+        line.drawOn(document.canv, MARGIN + 6, MARGIN - 12)
+
+    story = []
+    for page in pages:
+        chapter = list(_chapter(page))
+        if page.one_page:
+            chapter = [flow.KeepInFrame(WIDTH, HEIGHT, [c for c in chapter if not isinstance(c, flow.CondPageBreak)])]
+        story += [flow.PageBreak(), flow.flowables.CallerMacro(begin), *chapter]
+    document.afterPage = footer
+    document.build(story[1:])

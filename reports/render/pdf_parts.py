@@ -17,7 +17,7 @@ from reportlab.platypus import Flowable, Paragraph
 from reports.render.canvas import DASHES, Canvas, families
 from reports.render.palette import LIGHT
 
-LEADING, PADDING = 1.3, 2
+LEADING, PADDING = 1.3, 1.6
 _colour = cache(HexColor)
 
 
@@ -90,7 +90,7 @@ class Line(NamedTuple):
 
 
 class Grid(Flowable):  # type: ignore[misc]
-    """A table whose first row is repeated on each page. ReportLab's own takes ten times as long."""
+    """A table whose first row is repeated on each page. ReportLab's own wraps each cell as a paragraph, slowly."""
 
     def __init__(self, rows: Sequence[Line], widths: Sequence[float], right: Sequence[bool], size: float) -> None:
         super().__init__()

@@ -1,17 +1,14 @@
 """Whether the experiment can be trusted, and what was done to the data."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
 from reports.sections.wording import MOST_BARS
 from reports.views import Selection
 from uplift_engine.data.results import Overview
-from uplift_engine.messages import counted, listing
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
+from uplift_engine.messages import counted
+from uplift_engine.project.project import Project
 
 BALANCED = 0.1
 BALANCE = "How far test and control are apart, in standard deviations (SAS: PROC PSMATCH, ASSESS)."
@@ -37,12 +34,12 @@ def _balance(found: Overview, offer: str) -> Iterator[Chart]:
         )
 
 
-def checks(project: "Project", selection: Selection) -> Iterator[Block]:
+def checks(project: Project, selection: Selection) -> Iterator[Block]:
     yield from experiment(project)
     yield from data_notes(project)
 
 
-def experiment(project: "Project") -> Iterator[Block]:
+def experiment(project: Project) -> Iterator[Block]:
     found = project.overview()
     warnings = [check.name for check in found.checks if check.status == "warning"]
     text = f"{counted(len(warnings), 'check')} raised a warning: {'; '.join(warnings)}."
@@ -63,25 +60,18 @@ def experiment(project: "Project") -> Iterator[Block]:
         yield Note(text=f"{BALANCE} A category shows its worst value.", style="small")
 
 
-def data_notes(project: "Project") -> Iterator[Block]:
+def data_notes(project: Project) -> Iterator[Block]:
     found = project.overview()
-    if found.suspects:
-        text = f"By name, {listing(found.suspects)} could describe the outcome or the offer."
-        yield Note(text=f"{text} Leave out whatever was not known before the campaign.", tone="warning")
     if found.left_out:
         yield Table(
             title="Columns that are not predictors",
-            columns=(
-                Column(title="Column", help="SAS: rejected variable."),
-                Column(title="Why it is left out"),
-            ),
+            columns=(Column(title="Column", help="SAS: rejected variable."), Column(title="Why it is left out")),
             rows=tuple((name, say.capital(why)) for name, why in found.left_out.items()),
         )
     if found.notices:
-        counts = any(notice.rows for notice in found.notices)
         yield Table(
             title="Notes on the data",
-            columns=(Column(title="Note", help="SAS: log."), *[Column(title="Rows left out", format="count")] * counts),
-            rows=tuple((notice.text, *[notice.rows or None] * counts) for notice in found.notices),
+            columns=(Column(title="Note", help="SAS: log."), Column(title="Rows left out", format="count")),
+            rows=tuple((notice.text, notice.rows or None) for notice in found.notices),
             tones={row: "warning" for row, notice in enumerate(found.notices) if notice.level == "warning"},
-        )
+        ).trimmed("Rows left out")

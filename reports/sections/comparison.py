@@ -1,20 +1,18 @@
 """Models side by side: the list, their Qini curves, and how far they pick the same customers."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
+from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table, Tone
 from reports.sections import wording as say
-from reports.sections.picks import fitted, pick_offer, pick_outcome
+from reports.sections.picks import fitted, pick_offer, pick_outcome, unless_rowless
 from reports.sections.wording import UNITS
 from reports.views import Selection
-from uplift_engine.messages import UpliftError, counted, listing
+from uplift_engine.messages import counted, listing
 from uplift_engine.methods.options import METHODS
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
+from uplift_engine.validation.results import Overlap
 
 MOST_CURVES = 7
 CHAMPION = "The model that the summary and the scores use. It is fixed before fitting (SAS: selected model)."
@@ -25,7 +23,7 @@ def _role(model: ModelResult) -> str:
     return "Champion, promoted" if model.promoted else "Champion" * model.champion
 
 
-def models(project: "Project", selection: Selection) -> Iterator[Block]:
+def models(project: Project, selection: Selection) -> Iterator[Block]:
     listed = project.models(outdated=True)
     failed, waiting = [model for model in listed if model.error], project.pending()
     ready = sum(not (model.error or model.outdated) for model in listed)
@@ -41,16 +39,11 @@ def models(project: "Project", selection: Selection) -> Iterator[Block]:
         return model.name, model.offer, UNITS[model.outcome].plural, method, _role(model), state
 
     titles = {"Model": "", "Offer": "", "Outcome": "SAS: target.", "Method": "", "Role": CHAMPION}
+    titles["Ranking"] = say.VERDICT
     if rows := [line(model) for model in listed]:
-        yield Table(
-            columns=tuple(
-                Column(title=title, help=help) for title, help in (titles | {"Ranking": say.VERDICT}).items()
-            ),
-            rows=tuple(rows),
-            tones={row: "bad" for row, model in enumerate(listed) if model.error},
-        )
-    if any(row[-1].endswith("alone)") for row in rows):
-        yield Note(text=say.ALONE, style="small")
+        columns = tuple(Column(title=title, help=help) for title, help in titles.items())
+        tones: dict[int, Tone] = {row: "bad" for row, model in enumerate(listed) if model.error}
+        yield from say.explained(Table(columns=columns, rows=tuple(rows), tones=tones))
     yield from failures(failed)
 
 
@@ -81,7 +74,7 @@ def qini_chart(models: Sequence[ModelResult], outcome: Outcome) -> Chart:
     )
 
 
-def _judged(project: "Project", offer: str, outcome: Outcome) -> list[ModelResult]:
+def _judged(project: Project, offer: str, outcome: Outcome) -> list[ModelResult]:
     """The outcome's champion first, then the response model that it must beat."""
     judged = [m for m in fitted(project, offer) if outcome in m.validation and m.validation[outcome].qini]
     return sorted(judged, key=lambda m: (not (m.champion and m.outcome == outcome), m.method != "response"))
@@ -95,7 +88,7 @@ def _opening(judged: Sequence[ModelResult], outcome: Outcome) -> str:
     return f"For {plural} from {say.offer_name(first.offer)}, the champion '{first.name}' {did} a random choice."
 
 
-def _table(project: "Project", judged: Sequence[ModelResult], outcome: Outcome, title: str) -> Table:
+def _table(project: Project, judged: Sequence[ModelResult], outcome: Outcome, title: str) -> Table:
     rows: list[tuple[Cell, ...]] = []
     for model in judged:
         first, qini = model.validation[outcome].ranks[0], model.validation[outcome].qini
@@ -115,14 +108,14 @@ def _table(project: "Project", judged: Sequence[ModelResult], outcome: Outcome, 
     return Table(title=title, columns=columns, rows=tuple(rows))
 
 
-def _closing(project: "Project", count: int) -> Note:
+def _closing(project: Project, count: int) -> Note:
     text = f"Judged on {say.judged_on(project)}. Qini is the gain per customer over a random choice."
     if count > 1:
-        text += f" The verdicts of all but the champion allow for the number of models; intervals do not. {say.ALONE}"
+        text += " The verdicts of all but the champion allow for the number of models; intervals and p do not."
     return Note(text=text + f" The curves are those of the first {MOST_CURVES}." * (count > MOST_CURVES), style="small")
 
 
-def qini(project: "Project", selection: Selection) -> Iterator[Block]:
+def qini(project: Project, selection: Selection) -> Iterator[Block]:
     outcome = pick_outcome(project, selection)
     if not (judged := _judged(project, pick_offer(project, selection), outcome)):
         yield Note(text=NOTHING, style="lead")
@@ -130,17 +123,17 @@ def qini(project: "Project", selection: Selection) -> Iterator[Block]:
     yield Note(text=_opening(judged, outcome), style="lead")
     yield from say.disclosures(project, judged)
     yield qini_chart(judged, outcome)
-    yield _table(project, judged, outcome, "")
+    yield from say.explained(_table(project, judged, outcome, ""))
     yield _closing(project, len(judged))
 
 
-def side_by_side(project: "Project", selection: Selection) -> Iterator[Block]:
+def side_by_side(project: Project, selection: Selection) -> Iterator[Block]:
     offer = pick_offer(project, selection)
     judged = {o: models for o in project.plan.roles.outcomes if (models := _judged(project, offer, o))}
     yield Note(text=" ".join(_opening(models, o) for o, models in judged.items()) or NOTHING, style="lead")
     yield from say.disclosures(project, fitted(project, offer))
-    for outcome, models in judged.items():
-        yield _table(project, models, outcome, f"Ranking the uplift in {say.outcome_name(project, outcome)}")
+    tables = [_table(project, judged[o], o, f"Ranking the uplift in {say.outcome_name(project, o)}") for o in judged]
+    yield from say.explained(*tables)
     order = [model.name for model in fitted(project, offer)]  # so that a model keeps its colour in both charts
     for outcome, models in judged.items():
         yield qini_chart(sorted(models[:MOST_CURVES], key=lambda model: order.index(model.name)), outcome)
@@ -149,14 +142,11 @@ def side_by_side(project: "Project", selection: Selection) -> Iterator[Block]:
         yield _closing(project, max(map(len, judged.values())))
 
 
-def overlap(project: "Project", selection: Selection) -> Iterator[Block]:
+def overlap(project: Project, selection: Selection) -> Iterator[Block]:
     offer = pick_offer(project, selection)
-    try:
+    pairs: tuple[Overlap, ...] = ()
+    with unless_rowless(project):
         pairs = project.overlaps(offer).pairs
-    except UpliftError:
-        if project.data.rows:
-            raise
-        pairs = ()  # the champions have changed since the project was saved without rows
     if not pairs:
         yield Note(
             text="Comparing top customers needs two validated models: champions, or the response model.", style="lead"

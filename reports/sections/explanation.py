@@ -1,9 +1,8 @@
 """Why a model picks whom it picks: its drivers, who is in its ranks, and whether its predictions come true."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from reports.blocks import Block, Cell, Chart, Column, Format, Note, Series, Table
+from reports.blocks import Block, Cell, Chart, Column, Format, Note, Series, Table, Tone
 from reports.formats import show
 from reports.sections import wording as say
 from reports.sections.findings import rank_names
@@ -14,14 +13,14 @@ from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
 from uplift_engine.explore.results import Along, Contrast
 from uplift_engine.messages import UpliftError, listing
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.validation.claims import customer_type, sign_among
 from uplift_engine.validation.results import Assessment, Difference
 
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
-
 MOVES = "How far a customer's prediction moves, on average, when this variable is taken from another customer."
+MISSES = {1: "Understated", 0: "", -1: "Overstated"}
+TYPE_TONES: dict[str | None, Tone] = {"Persuadables": "good", "Do-not-disturbs": "bad"}
 GAP = "Top less bottom, in standard deviations of these customers."
 TYPES = (
     "Persuadables respond only if contacted, do-not-disturbs only if left alone, sure things either way, and lost "
@@ -30,7 +29,7 @@ TYPES = (
 )
 
 
-def _caveats(project: "Project", model: ModelResult) -> Iterator[Note]:
+def _caveats(project: Project, model: ModelResult) -> Iterator[Note]:
     yield from say.disclosures(project, [model])
     if not model.validation:
         yield Note(text="Nothing was held out, so these are training rows, which flatter the model.", tone="warning")
@@ -43,12 +42,12 @@ def _with_predictions(chart: Chart, values: tuple[float | None, ...]) -> Chart:
     return chart.model_copy(update={"series": (chart.series[0], Series(name="Predicted", values=values))})
 
 
-def _along_chart(project: "Project", model: ModelResult, found: Along) -> Chart:
+def _along_chart(project: Project, model: ModelResult, found: Along) -> Chart:
     chart = slices_chart(project.overview().label(found.column), model.outcome, found.slices)
     return chart if model.ranks_only else _with_predictions(chart, tuple(one.predicted for one in found.slices))
 
 
-def drivers(project: "Project", selection: Selection) -> Iterator[Block]:
+def drivers(project: Project, selection: Selection, most: int | None = None) -> Iterator[Block]:
     model, variable = pick_model(project, selection), selection.variable
     found, label = project.explanation(model), project.overview().label
     what = "score" if model.ranks_only else f"predicted uplift in {UNITS[model.outcome].plural}"
@@ -74,22 +73,21 @@ def drivers(project: "Project", selection: Selection) -> Iterator[Block]:
     rows = tuple((label(name), size, size / sum(found.drivers.values())) for name, size in found.drivers.items())
     yield say.ranking_chart("What moves the prediction", [row[:2] for row in rows], moves)
     yield from (_along_chart(project, model, one) for one in shown)
+    columns = (*say.difference_columns(model.outcome), say.prediction_column(model, model.outcome))
     yield Table(
         title="Uplift along " + ("the variable" if variable else "the first drivers"),
-        columns=(
-            Column(title="Variable"),
-            Column(title="Range"),
-            *say.difference_columns(model.outcome),
-            say.prediction_column(model, model.outcome),
-        ),
+        columns=(Column(title="Variable"), Column(title="Range"), *columns),
         rows=tuple(
             (label(one.column), part.name, *say.difference_cells(part.observed), part.predicted)
             for one in shown
             for part in one.slices
         ),
     )
+    title = "Drivers" + f" (first {most} of {len(rows):,})" * (rows[:most] != rows)
     yield Table(
-        title="Drivers", columns=(Column(title="Variable"), moves, Column(title="Share", format="percent")), rows=rows
+        title=title,
+        columns=(Column(title="Variable"), moves, Column(title="Share", format="percent")),
+        rows=rows[:most],
     )
     text = "Drivers are measured on a sample, and correlated variables share the credit. They are not causes."
     yield Note(text=text + f" Uplift is observed on {say.judged_on(project)}." * bool(model.validation), style="small")
@@ -108,15 +106,11 @@ def _types(judged: Assessment, everyone: Difference, proven: bool) -> Table:
             (name, found or "Cannot be told", *say.difference_cells(own)[2:])
             for (name, own, _), found in zip(ranks, types, strict=True)
         ),
-        tones={
-            at: "good" if t == "Persuadables" else "bad"
-            for at, t in enumerate(types)
-            if t in ("Persuadables", "Do-not-disturbs")
-        },
+        tones={at: TYPE_TONES[found] for at, found in enumerate(types) if found in TYPE_TONES},
     )
 
 
-def who(project: "Project", selection: Selection) -> Iterator[Block]:
+def who(project: Project, selection: Selection) -> Iterator[Block]:
     model = pick_model(project, selection)
     found, label = project.explanation(model), project.overview().label
 
@@ -152,7 +146,7 @@ def who(project: "Project", selection: Selection) -> Iterator[Block]:
         yield Note(text=TYPES, style="small")
 
 
-def predicted(project: "Project", selection: Selection) -> Iterator[Block]:
+def predicted(project: Project, selection: Selection) -> Iterator[Block]:
     model = pick_model(project, selection)
     judged = model.validation.get(model.outcome)
     if model.ranks_only or not judged:
@@ -179,22 +173,14 @@ def predicted(project: "Project", selection: Selection) -> Iterator[Block]:
     yield from say.disclosures(project, [model])
     chart = _with_predictions(uplift_chart(judged), tuple(rank.predicted for rank in ranks))
     yield chart.model_copy(update={"title": "Predicted and observed uplift by rank"})
-    notes = [
-        ("", "Understated", "Overstated")[miss] or say.caution(r.observed)
-        for r, miss in zip(ranks, misses, strict=True)
-    ]
+    columns = (say.prediction_column(model, model.outcome), *say.uplift_columns(model.outcome, "Observed uplift"))
     yield Table(
         title="Predicted and observed",
-        columns=(
-            Column(title="Rank"),
-            say.prediction_column(model, model.outcome),
-            *say.uplift_columns(model.outcome, "Observed uplift"),
-            *[Column(title="Note")] * any(notes),
-        ),
+        columns=(Column(title="Rank"), *columns, Column(title="Note")),
         rows=tuple(
-            (str(rank.rank), rank.predicted, *say.uplift_cells(rank.observed), *[note] * any(notes))
-            for rank, note in zip(ranks, notes, strict=True)
+            (r.rank, r.predicted, *say.uplift_cells(r.observed), MISSES[miss] or say.caution(r.observed))
+            for r, miss in zip(ranks, misses, strict=True)
         ),
         tones={at: "warning" for at, miss in enumerate(misses) if miss},
-    )
+    ).trimmed("Note")
     yield Note(text=f"Observed on {say.judged_on(project)}. Departures allow for the number of ranks.", style="small")

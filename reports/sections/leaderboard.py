@@ -1,22 +1,18 @@
 """Which models beat a random choice and each other, once their number is allowed for."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
 from reports.sections.comparison import NOTHING
-from reports.sections.picks import pick_offer, pick_outcome
+from reports.sections.picks import pick_offer, pick_outcome, unless_rowless
 from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
-from uplift_engine.messages import UpliftError, counted, listing
-from uplift_engine.methods.results import Tuned
+from uplift_engine.messages import counted, listing
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
 from uplift_engine.validation.results import Board, Contrast, Qini
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 PAIRED = "Qini minus that model's, on the same customers. The interval is for this pair alone."
 ALLOWED = "Allowing for the number of comparisons (SAS: PROC MULTTEST, BONFERRONI)."
@@ -25,16 +21,13 @@ RIVALS = {"champion": "champion", "baseline": "response model"}
 SIDES = {1: "Better", 0: "Too close", -1: "Worse"}
 
 
-def boards(project: "Project", offer: str) -> dict[Outcome, Board]:
-    try:
+def boards(project: Project, offer: str) -> dict[Outcome, Board]:
+    with unless_rowless(project):
         return project.leaderboard(offer).boards
-    except UpliftError:
-        if project.data.rows:
-            raise
-        return {}  # the models or champions have changed since the project was saved without rows
+    return {}
 
 
-def entrants(project: "Project", offer: str, outcome: Outcome, board: Board) -> list[tuple[ModelResult, Qini]]:
+def entrants(project: Project, offer: str, outcome: Outcome, board: Board) -> list[tuple[ModelResult, Qini]]:
     """The board's models as they are listed, each with its Qini."""
     names = {one.name for one in board.standings}
     models = [model for model in project.models() if model.offer == offer and model.name in names]
@@ -113,7 +106,7 @@ def _chart(board: Board, qinis: dict[str, Qini]) -> Chart:
     )
 
 
-def leaderboard(project: "Project", selection: Selection) -> Iterator[Block]:
+def leaderboard(project: Project, selection: Selection) -> Iterator[Block]:
     offer, outcome = pick_offer(project, selection), pick_outcome(project, selection)
     found = boards(project, offer)
     if not selection.outcome:
@@ -133,21 +126,8 @@ def leaderboard(project: "Project", selection: Selection) -> Iterator[Block]:
         yield Note(text=f"{counted(waiting, 'more model')} must be built to take part.", tone="warning")
     yield from say.disclosures(project, [model for model, _ in entered])
     yield _chart(board, qinis)
-    yield from (_standings(board, qinis), *_paired(board))
+    yield from say.explained(_standings(board, qinis), *_paired(board))
     text = f"Judged on {say.judged_on(project)}. Verdicts here allow for {counted(board.tests, 'ranking')}, "
     text += "over all offers and outcomes. The summary judges the champion alone, which needs no such allowance. "
     text += "The leader's Qini flatters it, since it was picked for being the highest."
-    yield Note(text=f"{text} {say.ALONE}", style="small")
-
-
-def tuning(project: "Project", model: ModelResult, found: Tuned) -> Iterator[Block]:
-    fields = {key: field for key, field, _ in project.plan.fitting.settings()}
-    varied = [key for key in found.trials[0].settings if len({trial.settings[key] for trial in found.trials}) > 1]
-    rows = [(*(str(trial.settings[key]) for key in varied), trial.qini) for trial in found.trials]
-    kept = ", ".join(f"{key} = {value}" for key, value in zip(varied, rows[0], strict=False))
-    yield Note(text=f"Tuning tried {counted(len(rows), 'setting')}, and kept {kept}.", style="lead")
-    columns = [Column(title=fields[key].title or key, help=fields[key].description or "") for key in varied]
-    columns.append(Column(title="Qini", format="number", help=say.QINI))
-    yield Table(title="Settings, from the best down", columns=tuple(columns), rows=tuple(rows), tones={0: "good"})
-    text = "Measured within the training rows, where the best of many is flattered. Validation rows took no part."
-    yield Note(text=text + " The score is rescaled to the uplift found there." * (not model.ranks_only), style="small")
+    yield Note(text=text, style="small")

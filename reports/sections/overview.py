@@ -1,7 +1,6 @@
 """The campaign before any model: its groups, each offer's effect, and the same within one column's values."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Chart, Column, Figure, KeyFigures, Note, Table
 from reports.sections import wording as say
@@ -11,12 +10,10 @@ from reports.sections.wording import UNITS
 from reports.views import Selection
 from uplift_engine.data.results import Effect
 from uplift_engine.explore.results import Segment
+from uplift_engine.project.project import Project
 from uplift_engine.records import Outcome
-from uplift_engine.validation.claims import sign_among
+from uplift_engine.validation.claims import best_of
 from uplift_engine.validation.results import Difference
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 OFFERS = ("First offer:", "Second offer:")
 
@@ -40,11 +37,14 @@ def effect_figure(effect: Difference, outcome: Outcome, currency: str) -> Figure
     )
 
 
-def effect_chart(project: "Project", outcome: Outcome) -> Chart:
+def effect_chart(project: Project, outcome: Outcome) -> Chart:
     effects, unit = [effect for effect in project.overview().effects if effect.outcome == outcome], UNITS[outcome]
     if len(effects) == 1:
         return say.means_chart(
-            f"{say.capital(unit.mean)}, test and control", outcome, "", {effects[0].offer: effects[0].difference}
+            f"{say.capital(unit.mean)}, test and control",
+            outcome,
+            "",
+            {say.capital(say.offer_name(effects[0].offer)): effects[0].difference},
         )
     return Chart(
         title=f"Uplift in {unit.mean}, with 95% intervals",
@@ -57,41 +57,30 @@ def effect_chart(project: "Project", outcome: Outcome) -> Chart:
     )
 
 
-def best_offer(project: "Project", outcome: Outcome) -> str:
-    """An offer is named only if it beats every other, allowing for the number of pairs."""
+def best_offer(project: Project, outcome: Outcome) -> str:
     overview, plural = project.overview(), UNITS[outcome].plural
-    pairs = [pair for pair in overview.contrasts if pair.outcome == outcome]
-    signs = [(pair, sign_among(pair.difference, len(pairs))) for pair in pairs]
-    winners = [pair.offer if sign > 0 else pair.against for pair, sign in signs if sign]
-    for offer in overview.offers:
-        if winners.count(offer) == len(overview.offers) - 1:
-            others = "the other offer" + "s" * (len(overview.offers) > 2)
-            return f"For {plural}, {say.offer_name(offer)} did better than {others}."
+    if best := best_of({(p.offer, p.against): p.difference for p in overview.contrasts if p.outcome == outcome}):
+        return (
+            f"For {plural}, {say.offer_name(best)} did better than the other offer{'s' * (len(overview.offers) > 2)}."
+        )
     return f"For {plural}, no offer is clearly the best."
 
 
 def _comparisons(title: str, lines: Sequence[Effect | Segment], names: dict[str, str], sides: tuple[str, str]) -> Table:
     """`names` gives the title of each leading column by the field that it shows."""
-    cautious = any(say.caution(line.difference) for line in lines)
-    return Table(
-        title=title,
-        columns=(
-            *(Column(title=name) for name in names.values()),
-            *say.difference_columns(lines[0].outcome, sides),
-            *[Column(title="Note")] * cautious,
-        ),
-        rows=tuple(
-            (
-                *(getattr(line, field) for field in names),
-                *say.difference_cells(line.difference),
-                *[say.caution(line.difference)] * cautious,
-            )
-            for line in lines
-        ),
+    columns = (*(Column(title=name) for name in names.values()), *say.difference_columns(lines[0].outcome, sides))
+    rows = (
+        (
+            *(getattr(line, field) for field in names),
+            *say.difference_cells(line.difference),
+            say.caution(line.difference),
+        )
+        for line in lines
     )
+    return Table(title=title, columns=(*columns, Column(title="Note")), rows=tuple(rows)).trimmed("Note")
 
 
-def overview(project: "Project", selection: Selection) -> Iterator[Block]:
+def overview(project: Project, selection: Selection) -> Iterator[Block]:
     found, outcomes, currency = project.overview(), project.plan.roles.outcomes, project.plan.report.currency
     effects = {offer: [e for e in found.effects if e.offer == offer] for offer in found.offers}
     sentences = [effect_sentence(o, [Finding(e.outcome, e.difference) for e in own]) for o, own in effects.items()]
@@ -137,11 +126,11 @@ def overview(project: "Project", selection: Selection) -> Iterator[Block]:
         yield Note(text=f"A response is '{project.plan.roles.response}' = {found.good}.", style="small")
 
 
-def breakdown(project: "Project", selection: Selection) -> Iterator[Block]:
+def breakdown(project: Project, selection: Selection) -> Iterator[Block]:
     yield from uplift_by(project, pick_variable(project, selection))
 
 
-def uplift_by(project: "Project", column: str) -> Iterator[Block]:
+def uplift_by(project: Project, column: str) -> Iterator[Block]:
     found, segments = project.overview(), project.breakdown(column).segments
     label, outcomes, several = found.label(column), project.plan.roles.outcomes, len(found.offers) > 1
     tested = [segment for segment in segments if segment.against == found.control]

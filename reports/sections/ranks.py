@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Figure, KeyFigures, Note, Series, Table
 from reports.sections import wording as say
@@ -12,13 +11,11 @@ from reports.sections.picks import pick_model
 from reports.sections.wording import UNITS
 from reports.views import Selection
 from uplift_engine.methods.results import SubAreas
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
 from uplift_engine.validation.claims import harmed
 from uplift_engine.validation.results import Assessment, Rank, Verdict
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 RANK = "Rank (1 = highest scores)"
 RANK_COLUMN = Column(title="Rank", help="Rank 1 has the highest scores. Ten ranks are deciles (SAS: PROC RANK).")
@@ -66,23 +63,17 @@ def rank_table(assessment: Assessment, title: str, fifths: bool = False) -> Tabl
     outcome, ranks = assessment.outcome, assessment.fifths if fifths else assessment.ranks
     unit, harm = UNITS[outcome], [] if fifths else harmed(assessment)
     extra = Column(title=f"Cumulative extra {unit.plural}", format=unit.total, help=EXTRA)
-    notes = ["Contact harms" if rank in harm else say.caution(rank.observed) for rank in ranks]
-    noted = any(notes)
+    rows = (
+        (r.rank, *say.difference_cells(r.observed), r.extra, "Contact harms" if r in harm else say.caution(r.observed))
+        for r in ranks
+    )
     return Table(
         title=title,
-        columns=(RANK_COLUMN, *say.difference_columns(outcome), extra, *[Column(title="Note")] * noted),
-        rows=tuple(
-            (rank.rank, *say.difference_cells(rank.observed), rank.extra, *[note] * noted)
-            for rank, note in zip(ranks, notes, strict=True)
-        ),
-        total=(
-            "All",
-            *say.difference_cells(assessment.overall),
-            ranks[-1].extra,
-            *[say.caution(assessment.overall)] * noted,
-        ),
+        columns=(RANK_COLUMN, *say.difference_columns(outcome), extra, Column(title="Note")),
+        rows=tuple(rows),
+        total=("All", *say.difference_cells(assessment.overall), ranks[-1].extra, say.caution(assessment.overall)),
         tones={ranks.index(rank): "bad" for rank in harm},
-    )
+    ).trimmed("Note")
 
 
 def _workings(model: ModelResult, assessment: Assessment) -> Table:
@@ -102,7 +93,7 @@ def _workings(model: ModelResult, assessment: Assessment) -> Table:
     return Table(title="More on these ranks", columns=tuple(columns), rows=tuple(rows))
 
 
-def _opening(project: "Project", model: ModelResult, assessment: Assessment) -> Note:
+def _opening(project: Project, model: ModelResult, assessment: Assessment) -> Note:
     outcome, qini = assessment.outcome, assessment.qini
     verdict, text = project.verdict(model, outcome), f"The ranking of uplift in {UNITS[outcome].plural} is"
     if verdict == "reliable":
@@ -142,14 +133,14 @@ def _own_first(model: ModelResult, assessments: dict[Outcome, Assessment]) -> li
     return sorted(assessments.values(), key=lambda one: one.outcome != model.outcome)
 
 
-def _rules(project: "Project", model: ModelResult) -> Iterator[Note]:
+def _rules(project: Project, model: ModelResult) -> Iterator[Note]:
     areas = model.detail(SubAreas)
     if areas and (rules := area_rules(areas, model.validation[model.outcome].ranks)):
         text = " ".join(f"Rank {number}: {rule}." for number, rule in enumerate(rules, 1))
         yield Note(text=f"The ranks go by '{project.overview().label(areas.variable)}'. {text}")
 
 
-def _wider(project: "Project", assessment: Assessment, name: str) -> Iterator[Block]:
+def _wider(project: Project, assessment: Assessment, name: str) -> Iterator[Block]:
     if assessment.fifths and len(assessment.fifths) < len(assessment.ranks):
         advice = " Cross-validation would judge on every customer." * (project.plan.validation.method != "cv")
         text = "Some ranks are thin. Under 30 buyers in a group make an interval rough, and under 10 leave it out."
@@ -157,7 +148,7 @@ def _wider(project: "Project", assessment: Assessment, name: str) -> Iterator[Bl
         yield rank_table(assessment, f"{name} in {len(assessment.fifths)} wider ranks", fifths=True)
 
 
-def _closing(project: "Project", model: ModelResult) -> Note:
+def _closing(project: Project, model: ModelResult) -> Note:
     text = f"'{model.name}' for {say.offer_name(model.offer)}, judged on {say.judged_on(project)}."
     if project.plan.validation.method not in ("cv", "all"):
         text += " Their overall uplift can differ from the whole campaign's."
@@ -166,7 +157,7 @@ def _closing(project: "Project", model: ModelResult) -> Note:
     return Note(text=text, style="small")
 
 
-def ranks(project: "Project", selection: Selection, brief: bool = False) -> Iterator[Block]:
+def ranks(project: Project, selection: Selection, brief: bool = False) -> Iterator[Block]:
     """Both outcomes, the model's own first; `brief` for a sheet. Nothing here comes from training rows."""
     model = pick_model(project, selection)
     if not model.validation:
@@ -192,7 +183,7 @@ def ranks(project: "Project", selection: Selection, brief: bool = False) -> Iter
     yield _closing(project, model)
 
 
-def in_brief(project: "Project", model: ModelResult) -> Iterator[Block]:
+def in_brief(project: Project, model: ModelResult) -> Iterator[Block]:
     """A model that is not a champion, for a sheet that holds several. The response model keeps the paper's figure 2."""
     own, *other = assessments = _own_first(model, model.validation)
     yield from (_opening(project, model, assessment) for assessment in assessments)
@@ -205,7 +196,7 @@ def in_brief(project: "Project", model: ModelResult) -> Iterator[Block]:
     yield _closing(project, model)
 
 
-def training(project: "Project", selection: Selection) -> Iterator[Block]:
+def training(project: Project, selection: Selection) -> Iterator[Block]:
     model = pick_model(project, selection)
     text = FLATTERED if model.training else "A score made elsewhere has no training rows."
     yield Note(text=text, style="lead", tone="warning")

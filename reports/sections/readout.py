@@ -1,7 +1,7 @@
 """The read-out: what a targeted campaign delivered, against what was promised."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from reports.blocks import Block, Cell, Chart, Column, Format, Note, Series, Table
 from reports.formats import show
@@ -9,11 +9,9 @@ from reports.sections.targeting import money
 from reports.sections.wording import TOO_FEW, between, notice_notes, offer_name
 from reports.views import Selection
 from uplift_engine.messages import counted
+from uplift_engine.project.project import Project
 from uplift_engine.targeting.readout import read_out
 from uplift_engine.targeting.results import OfferReadout, Range, RankReadout
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 Measure = Literal["response", "sales", "profit"]
 MEASURES: dict[Measure, tuple[str, Format]] = {
@@ -80,7 +78,7 @@ def _measure(found: OfferReadout, measure: Measure) -> tuple[Chart, Table]:
     )
 
 
-def readout(project: "Project", selection: Selection) -> Iterator[Block]:
+def readout(project: Project, selection: Selection) -> Iterator[Block]:
     if not project.plan.readout.file:
         yield Note(text="After the campaign, choose its results file to see promised against realised.", style="lead")
         text = "Join the outcomes to the scored list, and keep its columns 'rank', 'offer', 'contact' and 'control'."

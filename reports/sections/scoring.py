@@ -1,34 +1,31 @@
 """The last list of scored customers, and how they differ from those that the model knew."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Figure, KeyFigures, Note, Series, Table, Tone
 from reports.formats import show
 from reports.sections import wording as say
 from reports.views import Selection
 from uplift_engine.messages import counted, listing
+from uplift_engine.project.project import Project
 from uplift_engine.scoring.results import Drift, Scored, Shift
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 TONES: dict[Shift, Tone] = {"stable": "plain", "moved": "warning", "changed": "bad"}
 STABILITY = "Population stability index (SAS: PSI). Below 0.1, or within chance, is stable; above 0.25 has changed."
 NOTHING = Note(text="Score a file of new customers. Their ranks, and how they differ, will appear here.", style="lead")
 
 
-def contact_list(project: "Project", selection: Selection) -> Iterator[Block]:
+def contact_list(project: Project, selection: Selection) -> Iterator[Block]:
     scored = project.results.get("scored")
     yield from listed(scored, project) if isinstance(scored, Scored) else [NOTHING]
 
 
-def drift(project: "Project", selection: Selection) -> Iterator[Block]:
+def drift(project: Project, selection: Selection) -> Iterator[Block]:
     scored = project.results.get("scored")
     yield from differences(scored) if isinstance(scored, Scored) else [NOTHING]
 
 
-def listed(scored: Scored, project: "Project") -> Iterator[Block]:
+def listed(scored: Scored, project: Project) -> Iterator[Block]:
     customers, contact = scored.total("customers"), scored.total("contact")
     text = f"{counted(customers, 'customer')} of {scored.source} scored"
     yield Note(text=f"{text}; contact {contact:,} of them." if scored.rule else f"{text}.", style="lead")

@@ -1,7 +1,6 @@
 """Which variables change the uplift: screening, one variable's evidence, and a heat map of two."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
@@ -10,11 +9,9 @@ from reports.sections.wording import MOST_BARS, UNITS
 from reports.views import Selection
 from uplift_engine.explore.results import Screened, Screening, Slice
 from uplift_engine.messages import UpliftError, counted, listing
+from uplift_engine.project.project import Project
 from uplift_engine.records import Outcome
 from uplift_engine.validation.claims import sign_among
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 SMALLEST = 30  # test, and control, customers under which a cell of the heat map stays empty
 NOISE = "Variables unrelated to the uplift pass their thresholds, any of them, in one campaign of twenty."
@@ -22,7 +19,7 @@ NWOE = "ln of the odds of responding in test over those in control, relative to 
 SPREAD = "The standard deviation of the uplift between the variable's ranges, less what chance alone gives."
 
 
-def rows_note(project: "Project") -> Note:
+def rows_note(project: Project) -> Note:
     method = project.plan.validation.method
     if method in ("cv", "time"):
         text = (
@@ -54,20 +51,20 @@ def _evidence_charts(label: str, outcome: Outcome, variable: Screened) -> Iterat
     yield chart
 
 
-def _against_noise(project: "Project", found: Screening, field: str, column: Column) -> Chart:
+def _against_noise(project: Project, found: Screening, field: str, column: Column) -> Chart:
     best, label = found.ordered(field), project.overview().label
     chart = say.ranking_chart(column.title, [(label(one.column), max(getattr(one, field), 0)) for one in best], column)
     noise = Series(name="Noise threshold", values=tuple(getattr(one, f"{field}_noise") for one in best[:MOST_BARS]))
     return chart.model_copy(update={"series": (chart.series[0].model_copy(update={"role": "uplift"}), noise)})
 
 
-def _kept(project: "Project", offer: str) -> list[str]:
+def _kept(project: Project, offer: str) -> list[str]:
     from uplift_engine.explore.screening import chosen
 
     return chosen({one: project.screening(offer, one) for one in project.plan.roles.outcomes}, project.plan.screening)
 
 
-def screening(project: "Project", selection: Selection, charted: int = 0) -> Iterator[Block]:
+def screening(project: Project, selection: Selection, charted: int = 0) -> Iterator[Block]:
     """`charted` is how many of the first variables also get their own charts."""
     offer, outcome, options = pick_offer(project, selection), pick_outcome(project, selection), project.plan.screening
     found, label, binary = project.screening(offer, outcome), project.overview().label, outcome == "response"
@@ -130,14 +127,14 @@ def screening(project: "Project", selection: Selection, charted: int = 0) -> Ite
         yield from _evidence_charts(label(one.column), outcome, one)
 
 
-def evidence(project: "Project", selection: Selection) -> Iterator[Block]:
+def evidence(project: Project, selection: Selection) -> Iterator[Block]:
     offer, outcome = pick_offer(project, selection), pick_outcome(project, selection)
     ordered = project.screening(offer, outcome).best(project.plan.screening.by)
     variable = next((one for one in ordered if selection.variable in (None, one.column)), None)
     if variable is None:
         wanted = f"'{selection.variable}'" if selection.variable else "a column"
         raise UpliftError(f"Only predictors are screened. Put {wanted} back to see its evidence.")
-    label, binary = project.overview().label(variable.column), outcome == "response"
+    label = project.overview().label(variable.column)
     verb = "clearly changes" if variable.clear_spread else "does not clearly change"
     text = f"The uplift in {UNITS[outcome].plural} {verb} with '{label}'."
     text += " The offer's odds ratio does." * (variable.clear_niv and not variable.clear_spread)
@@ -147,15 +144,15 @@ def evidence(project: "Project", selection: Selection) -> Iterator[Block]:
         columns=(
             Column(title=label),
             *say.difference_columns(outcome),
-            *[Column(title="NWOE", format="number", help=NWOE)] * binary,
+            Column(title="NWOE", format="number", help=NWOE),
         ),
-        rows=tuple((one.name, *say.difference_cells(one.observed), *[one.nwoe] * binary) for one in variable.slices),
-    )
+        rows=tuple((one.name, *say.difference_cells(one.observed), one.nwoe) for one in variable.slices),
+    ).trimmed("NWOE")
     yield rows_note(project)
     yield from say.disclosures(project)
 
 
-def heat_map(project: "Project", selection: Selection) -> Iterator[Block]:
+def heat_map(project: Project, selection: Selection) -> Iterator[Block]:
     from uplift_engine.explore.heat_map import heat_map
 
     offer, outcome = pick_offer(project, selection), pick_outcome(project, selection)

@@ -1,16 +1,14 @@
 """The plan as a table, read from the declarations of its options."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reports.blocks import Block, Column, Note, Table
 from reports.sections.checks import data_notes
 from reports.views import Selection
 from uplift_engine.messages import counted
 from uplift_engine.options import Hint, Options, hint
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
+from uplift_engine.project.project import Project
 
 Line = tuple[str, str, str]
 
@@ -40,7 +38,7 @@ def _lines(options: Options, part: str, prefix: str, skip: set[str]) -> Iterator
             yield f"{part}: {label}" if part else label, text, key
 
 
-def settings(project: "Project", selection: Selection) -> Iterator[Block]:
+def settings(project: Project, selection: Selection) -> Iterator[Block]:
     plan, found, source = project.plan, project.overview(), project.data.source.name or "the data"
     customers = counted(sum(group.customers for group in found.groups), "customer")
     text = f"With {customers} from {source}, these settings fix every figure in the report."

@@ -1,12 +1,10 @@
 """The tables and figures of Gubela et al. (2018): strategy by learner, decile by decile, fold by fold, shop by shop."""
 
 from collections.abc import Iterator
-from statistics import fmean
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reports.blocks import Block, Cell, Chart, Column, Note, Series, Table
+from reports.blocks import Block, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
 from reports.sections.comparison import NOTHING, qini_chart
 from reports.sections.leaderboard import boards, entrants, finding
@@ -17,12 +15,11 @@ from uplift_engine.learners.options import LEARNERS
 from uplift_engine.messages import counted
 from uplift_engine.methods.benchmark import STRATEGIES
 from uplift_engine.methods.options import METHODS
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
+from uplift_engine.validation.claims import over_campaigns
 from uplift_engine.validation.results import Qini
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 Entered = list[tuple[ModelResult, Qini]]
 Q_PCT = "Gubela's Q_pct: the gain over a random choice, summed over ten deciles, per 1,000 test customers."
@@ -88,7 +85,7 @@ def fold_boxes(models: list[ModelResult], outcome: Outcome, title: str) -> Chart
     )
 
 
-def strategies(project: "Project", selection: Selection) -> Iterator[Block]:
+def strategies(project: Project, selection: Selection) -> Iterator[Block]:
     offer, outcome = pick_offer(project, selection), pick_outcome(project, selection)
     if not (board := boards(project, offer).get(outcome)):
         yield Note(text=f"{NOTHING} This page needs models of {UNITS[outcome].plural}.", style="lead")
@@ -116,8 +113,7 @@ def strategies(project: "Project", selection: Selection) -> Iterator[Block]:
     yield Note(text=text, style="small")
 
 
-def campaigns(project: "Project", selection: Selection) -> Iterator[Block]:
-    """Each campaign counts once in an average, whatever its size, as each shop does in the paper."""
+def campaigns(project: Project, selection: Selection) -> Iterator[Block]:
     if not project.plan.roles.campaign:
         yield Note(text="Choose a Campaign column (Roles, Advanced) to see each campaign's results.", style="lead")
         return
@@ -126,8 +122,8 @@ def campaigns(project: "Project", selection: Selection) -> Iterator[Block]:
     if outcome not in model.validation or not (each := model.validation[outcome].campaigns):
         yield Note(text=NOTHING, style="lead")
         return
-    uplift, area = fmean(one.uplift or 0 for one, _ in each.values()), fmean(q.value for _, q in each.values())
-    q_pct, ahead = fmean(q.q_pct for _, q in each.values()), sum(q.value > 0 for _, q in each.values())
+    uplift, area, q_pct = over_campaigns(model.validation[outcome])
+    ahead = sum(q.value > 0 for _, q in each.values())
     text = f"'{model.name}' has a Qini above zero in {ahead} of {counted(len(each), 'campaign')}."
     yield Note(text=f"{text} By chance alone it would in about half.", style="lead")
     yield from say.disclosures(project, [model])
@@ -141,11 +137,7 @@ def campaigns(project: "Project", selection: Selection) -> Iterator[Block]:
     total = ("Average", *(None,) * 4, uplift, None, None, area, None, None, q_pct)
     yield Table(title=f"Uplift in {UNITS[outcome].plural} per campaign", columns=columns, rows=tuple(rows), total=total)
     rivals = [m for m in project.models() if (m.offer, m.outcome) == (model.offer, outcome) and m.qini]
-    averages: list[tuple[Cell, ...]] = [
-        (m.name, fmean(q.value for _, q in own), fmean(q.q_pct for _, q in own))
-        for m in rivals
-        if (own := m.validation[outcome].campaigns.values())
-    ]
+    averages = [(m.name, *over_campaigns(m.validation[outcome])[1:]) for m in rivals if m.validation[outcome].campaigns]
     if len(averages) > 1:
         titled = (Column(title="Model"), columns[-4], columns[-1])
         yield Table(title="Each model's average over the campaigns", columns=titled, rows=tuple(averages))

@@ -1,7 +1,6 @@
 """The manager's page: did the campaign work, and does targeting help? Each is answered apart from the other."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Column, Figure, KeyFigures, Note, Table
 from reports.sections.findings import Finding
@@ -11,10 +10,8 @@ from reports.sections.targeting import recommendation
 from reports.sections.wording import UNITS, capital, disclosures, judged_on, offer_name, outcome_name
 from reports.views import Selection
 from uplift_engine.messages import counted, listing
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 QUESTIONS: dict[str, Callable[[Finding], str]] = {
     "Did the campaign work?": Finding.worked,
@@ -30,7 +27,7 @@ TARGETING = {
 }
 
 
-def findings(project: "Project", offer: str) -> list[tuple[Finding, ModelResult | None]]:
+def findings(project: Project, offer: str) -> list[tuple[Finding, ModelResult | None]]:
     """For each outcome, with its champion. No other model has a say: the best of many looks reliable on noise."""
     models, found = [model for model in project.models(outdated=True) if model.offer == offer], []
     for effect in project.overview().effects:
@@ -55,7 +52,7 @@ def opening(offer: str, found: list[Finding]) -> str:
     return f"{effect_sentence(offer, found)} {capital('; '.join(parts) or 'targeting was not tested')}."
 
 
-def _answers(project: "Project", found: list[Finding], tabled: bool) -> Iterator[Block]:
+def _answers(project: Project, found: list[Finding], tabled: bool) -> Iterator[Block]:
     """On paper the outcomes stand side by side. On a screen they are paragraphs, which wrap to any width."""
     names = [capital(outcome_name(project, finding.outcome)) for finding in found]
     if tabled:
@@ -67,7 +64,7 @@ def _answers(project: "Project", found: list[Finding], tabled: bool) -> Iterator
         yield from (Note(text=f"{question} {answer(finding)}") for question, answer in QUESTIONS.items())
 
 
-def summary(project: "Project", selection: Selection, tabled: bool = False) -> Iterator[Block]:
+def summary(project: Project, selection: Selection, tabled: bool = False) -> Iterator[Block]:
     overview, currency = project.overview(), project.plan.report.currency
     offers = {offer: findings(project, offer) for offer in overview.offers}
     champions = [model for found in offers.values() for _, model in found if model]
@@ -93,6 +90,9 @@ def summary(project: "Project", selection: Selection, tabled: bool = False) -> I
     if warnings := [check for check in overview.checks if check.status == "warning"]:
         names = "; ".join(check.name for check in warnings)
         yield Note(text=f"{counted(len(warnings), 'check')} of the data raised a warning: {names}.", tone="warning")
+    if overview.suspects:
+        text = f"By name, {listing(overview.suspects, 4)} could describe the outcome or the offer."
+        yield Note(text=f"{text} A ranking that uses what was not known beforehand is false.", tone="warning")
     text = "Uplift is what the offer added: customers who got it, minus control customers who did not."
     if judged := list(dict.fromkeys(model.name for model in champions if model.validation)):
         text += (

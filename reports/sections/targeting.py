@@ -1,19 +1,16 @@
 """Whom to contact, and what it will earn."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Figure, KeyFigures, Note, Series, Table
 from reports.formats import show
 from reports.sections.wording import SIGN_TONES, UNITS, capital, disclosures, judged_on, notice_notes, offer_name
 from reports.views import Selection
 from uplift_engine.messages import UpliftError, counted, listing
+from uplift_engine.project.project import Project
 from uplift_engine.targeting.advice import advise
 from uplift_engine.targeting.economics import lacking, money_model
 from uplift_engine.targeting.results import Advice, Choice, Estimate
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 PROFIT = "What the contacts add, less what they cost. Contacting nobody earns 0 (SAS: incremental profit)."
 
@@ -83,7 +80,7 @@ def verdict(advice: Advice, currency: str) -> Iterator[str]:
         yield f"Proving the best one would take {retest}, held out." if retest and not advice.close else ""
 
 
-def advice_notes(project: "Project", advice: Advice) -> Iterator[Note]:
+def advice_notes(project: Project, advice: Advice) -> Iterator[Note]:
     currency, size = project.plan.report.currency, advice.audience
     first, *why = filter(None, verdict(advice, currency))
     if advice.own:
@@ -101,7 +98,7 @@ def advice_notes(project: "Project", advice: Advice) -> Iterator[Note]:
         yield Note(text=" ".join(why))
 
 
-def assumptions(project: "Project", advice: Advice) -> str:
+def assumptions(project: Project, advice: Advice) -> str:
     currency, options = project.plan.report.currency, project.plan.targeting
 
     def priced(cost: float | str | None) -> str:
@@ -126,7 +123,7 @@ def assumptions(project: "Project", advice: Advice) -> str:
     return f"This assumes {'; '.join(filter(None, parts))}; and customers like those of this campaign."
 
 
-def recommendation(project: "Project") -> Iterator[Block]:
+def recommendation(project: Project) -> Iterator[Block]:
     """For the summary. It makes no claim about money until the economics are entered."""
     if lacking(project.plan):
         yield Note(text="The advice below does not count the cost of contacting customers.", style="small")
@@ -220,7 +217,7 @@ def _choices(advice: Advice) -> Table:
     )
 
 
-def targeting(project: "Project", selection: Selection) -> Iterator[Block]:
+def targeting(project: Project, selection: Selection) -> Iterator[Block]:
     if wanted := lacking(project.plan):
         yield Note(text=f"To see whom to contact and what it will earn, enter {wanted}.", style="lead")
         yield Note(text="An incentive, a budget and a number of contacts are optional. No figure is assumed for you.")

@@ -1,19 +1,16 @@
 """How large the next test's control group must be."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from reports.blocks import Block, Chart, Column, Figure, KeyFigures, Note, Series, Table
+from reports.blocks import Block, Chart, Column, Figure, KeyFigures, Note, Series, Table, Tone
 from reports.formats import show
 from reports.sections.picks import pick_offer
 from reports.sections.targeting import money
 from reports.sections.wording import UNITS
 from reports.views import Selection
 from uplift_engine.messages import counted
+from uplift_engine.project.project import Project
 from uplift_engine.targeting.power import Sizing, plan_test
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 
 def sizing_blocks(sizing: Sizing, currency: str) -> Iterator[Block]:
@@ -67,12 +64,8 @@ def sizing_blocks(sizing: Sizing, currency: str) -> Iterator[Block]:
         Column(title=forgone, format=unit.total),
         Column(title="Profit forgone", format="money"),
     )
-    kept = [at for at, cell in enumerate(rows[0]) if cell is not None]
-    yield Table(
-        columns=tuple(columns[at] for at in kept),
-        rows=tuple(tuple(row[at] for at in kept) for row in rows),
-        tones={at: "good" for at, row in enumerate(rows) if needed and row[1] == needed.control},
-    )
+    tones: dict[int, Tone] = {at: "good" for at, row in enumerate(rows) if needed and row[1] == needed.control}
+    yield Table(columns=columns, rows=tuple(rows), tones=tones).trimmed(forgone, "Profit forgone")
     level = show(design.level, unit.level, currency)
     text = f"This assumes a {'control rate' if design.outcome == 'response' else 'standard deviation'} of {level}."
     if sizing.assumed:
@@ -84,6 +77,6 @@ def sizing_blocks(sizing: Sizing, currency: str) -> Iterator[Block]:
     yield Note(text=text, style="small")
 
 
-def sizing(project: "Project", selection: Selection) -> Iterator[Block]:
+def sizing(project: Project, selection: Selection) -> Iterator[Block]:
     found = plan_test(project.plan, project, pick_offer(project, selection))
     yield from sizing_blocks(found, project.plan.report.currency)

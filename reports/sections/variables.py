@@ -1,7 +1,6 @@
 """One column at a time: profiles, moving averages (Cao, Xu and Gu's figure 5a) and sales (their figure 1)."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Cell, Chart, Column, Figure, Format, KeyFigures, Note, Series, Table
 from reports.formats import show
@@ -10,34 +9,30 @@ from reports.sections.picks import pick_offer, pick_outcome, pick_variable
 from reports.views import Selection
 from uplift_engine.explore.results import ColumnProfile, MovingAverage
 from uplift_engine.messages import counted
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
+from uplift_engine.project.project import Project
 
 QUARTILES = {"Least": "MIN", "Lower quartile": "Q1", "Median": "MEDIAN", "Upper quartile": "Q3", "Greatest": "MAX"}
 
 
-def profiles(project: "Project", selection: Selection) -> Iterator[Block]:
+def profiles(project: Project, selection: Selection) -> Iterator[Block]:
     found = project.profile()
     gaps = sum(column.missing > 0 for column in found.columns)
     text = f"The data has {counted(found.rows, 'row')} and {counted(len(found.columns), 'column')}."
     yield Note(
         text=f"{text} {f'Values are missing in {gaps:,} of them' if gaps else 'No value is missing'}.", style="lead"
     )
-    labelled = any(column.label for column in found.columns)
 
     def line(column: ColumnProfile) -> tuple[Cell, ...]:
         figures: list[Cell] = [column.mean, *(column.quartiles[::2] or [None] * 3)]
         if column.kind == "date":
             figures = [show(figure, "date") for figure in figures]
         commonest = max(column.counts, key=column.counts.__getitem__, default="") * (column.kind == "category")
-        start = (column.name, *[column.label] * labelled, column.kind)
-        return (*start, column.missing, column.distinct, *figures, commonest)
+        return (column.name, column.label, column.kind, column.missing, column.distinct, *figures, commonest)
 
     yield Table(
         columns=(
             Column(title="Column", help="SAS: variable."),
-            *[Column(title="Label")] * labelled,
+            Column(title="Label"),
             Column(title="Kind", help="SAS: measurement level."),
             Column(title="Missing", format="count", help="SAS: NMISS."),
             Column(title="Distinct", format="count", help="SAS: NLEVELS."),
@@ -45,7 +40,7 @@ def profiles(project: "Project", selection: Selection) -> Iterator[Block]:
             Column(title="Commonest", help="SAS: MODE."),
         ),
         rows=tuple(map(line, found.columns)),
-    )
+    ).trimmed("Label")
 
 
 def _counts(title: str, label: str, counts: dict[str, int], total: int, unit: str, ranges: bool) -> Iterator[Block]:
@@ -62,7 +57,7 @@ def _counts(title: str, label: str, counts: dict[str, int], total: int, unit: st
     )
 
 
-def profile(project: "Project", selection: Selection) -> Iterator[Block]:
+def profile(project: Project, selection: Selection) -> Iterator[Block]:
     found = project.profile()
     column = min(found.columns, key=lambda column: (column.name != selection.variable, column.distinct == found.rows))
     name, format = column.label or column.name, "date" if column.kind == "date" else "number"
@@ -83,7 +78,7 @@ def profile(project: "Project", selection: Selection) -> Iterator[Block]:
         yield from _counts(title, name, column.counts, found.rows, "Rows", ranges)
 
 
-def sales(project: "Project", selection: Selection) -> Iterator[Block]:
+def sales(project: Project, selection: Selection) -> Iterator[Block]:
     counts = dict(project.overview().sales_histogram)
     if not counts:
         yield Note(text="There is no sales column. Choose one among the roles to see its distribution.", style="lead")
@@ -116,12 +111,9 @@ def moving_average_chart(found: MovingAverage, label: str, suffix: str = "") -> 
     )
 
 
-def moving_average(project: "Project", selection: Selection) -> Iterator[Block]:
-    offer, outcome, column = (
-        pick_offer(project, selection),
-        pick_outcome(project, selection),
-        pick_variable(project, selection),
-    )
+def moving_average(project: Project, selection: Selection) -> Iterator[Block]:
+    offer, outcome = pick_offer(project, selection), pick_outcome(project, selection)
+    column = pick_variable(project, selection)
     label, plural = project.overview().label(column), say.UNITS[outcome].plural
     chart = moving_average_chart(project.campaign().moving_average(offer, outcome, column), label)
     text = f"Where test stands above control, {say.offer_name(offer)} added {plural}."

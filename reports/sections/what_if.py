@@ -1,15 +1,12 @@
 """The manager's what-if. Its blocks are the results as saved, to which a workbook adds inputs and formulas."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reports.blocks import Block, Chart, Column, Figure, KeyFigures, Note, Page, Series, Table
 from reports.sections.wording import UNITS, judged_on
+from uplift_engine.project.project import Project
 from uplift_engine.targeting.economics import lacking, money_model
 from uplift_engine.targeting.what_if import WhatIf
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 
 class WhatIfPage(Page):
@@ -83,7 +80,7 @@ def results(found: WhatIf) -> tuple[KeyFigures, Chart, Table]:
     return KeyFigures(figures=figures), chart, Table(title="Profit by rank", columns=columns, rows=rows)
 
 
-def what_if_blocks(project: "Project", offer: str, found: WhatIf) -> Iterator[Block]:
+def what_if_blocks(project: Project, offer: str, found: WhatIf) -> Iterator[Block]:
     model = money_model(project, offer)
     yield Note(text="What each rank would earn at these costs, and how deep it pays to go.", style="lead")
     if found.placeholders:

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from reports.blocks import Cell, Chart, Column, Format, Note, Series, Tone
+from reports.blocks import Cell, Chart, Column, Format, Note, Series, Table, Tone
 from reports.formats import decimals, show
 from uplift_engine.messages import Notice, listing
+from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Outcome
 from uplift_engine.validation.results import Difference, Qini, Verdict
-
-if TYPE_CHECKING:
-    from uplift_engine.project.project import Project
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ VERDICT = (
 ALONE = "'Alone' is the verdict before allowing for the number of models: among many, some look good or bad by chance."
 
 
-def outcome_name(project: "Project", outcome: Outcome) -> str:
+def outcome_name(project: Project, outcome: Outcome) -> str:
     """Such as "responses (visit)"."""
     plural, column = UNITS[outcome].plural, project.overview().label(getattr(project.plan.roles, outcome) or outcome)
     return plural if column.lower() in (plural, outcome) else f"{plural} ({column})"
@@ -161,12 +158,19 @@ def ranking_chart(title: str, rows: Sequence[tuple[str, float]], column: Column)
     )
 
 
+def explained(*tables: Table) -> Iterator[Table | Note]:
+    """Tables of verdicts, with a footnote if any shows both kinds."""
+    yield from tables
+    if any(str(cell).endswith(" alone)") for table in tables for row in table.rows for cell in row):
+        yield Note(text=ALONE, style="small")
+
+
 def notice_notes(notices: Sequence[Notice]) -> Iterator[Note]:
     for notice in notices:
         yield Note(text=notice.text, tone="warning" if notice.level == "warning" else "plain")
 
 
-def disclosures(project: "Project", models: Sequence[ModelResult] = ()) -> Iterator[Note]:
+def disclosures(project: Project, models: Sequence[ModelResult] = ()) -> Iterator[Note]:
     """What a reader must know before trusting these figures."""
     if any(model.outdated for model in models):
         yield Note(text="Out of date: the options have changed since this was built. Build again.", tone="warning")
@@ -180,7 +184,7 @@ def disclosures(project: "Project", models: Sequence[ModelResult] = ()) -> Itera
         yield Note(text=f"{text} Counts of customers are not weighted.", tone="warning")
 
 
-def judged_on(project: "Project") -> str:
+def judged_on(project: Project) -> str:
     options = project.plan.validation
     return {
         "holdout": f"a random {options.share:.0%} of customers, held out from fitting",

@@ -5,7 +5,7 @@ import pytest
 
 from reports.sections.findings import Finding
 from reports.sections.summary import QUESTIONS, opening
-from uplift_engine.validation.claims import harmed, sign_among
+from uplift_engine.validation.claims import best_of, harmed, sign_among
 from uplift_engine.validation.results import Assessment, Difference, Qini, Rank
 
 SLOPE = np.linspace(0.09, -0.09, 10)
@@ -82,3 +82,10 @@ def test_few_buyers_give_no_firm_claim():
     text = everything(Finding("sales", difference(0.5, 0.1, low=None, high=None)))
     assert "too few buyers" in text
     assert not any(claim in text for claim in ("raised", "lowered", "no overall effect"))
+
+
+def test_an_offer_is_the_best_only_if_it_clearly_beats_every_other():
+    pairs = {("a", "b"): difference(-0.1, 0.01), ("a", "c"): difference(0, 0.01), ("b", "c"): difference(0.1, 0.01)}
+    assert best_of(pairs) == "b"
+    assert best_of(pairs | {("b", "c"): difference(0.021, 0.01)}) is None  # clear alone, but not as one of three
+    assert best_of({}) is None

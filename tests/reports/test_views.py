@@ -102,6 +102,11 @@ def test_a_verdict_that_the_number_of_models_changes_is_explained_wherever_it_st
     assert (printed["verdict"], printed["verdict_among_models"]) == ("reliable", "unproven")
 
 
+def test_the_summary_warns_of_predictors_that_are_named_like_an_outcome(built):
+    suspicious = built.overview().model_copy(update={"suspects": ("region",)})
+    assert "By name, 'region'" in words(replace(built, results=built.results | {"overview": suspicious}), "summary")
+
+
 def test_weighting_is_disclosed(built):
     weighted = built.overview().model_copy(update={"weighted_by": ("region",)})
     project = replace(built, results=built.results | {"overview": weighted})

@@ -1,6 +1,7 @@
 """What may be claimed after looking at many differences: which ranks gain, lose, or depart from their prediction."""
 
-from statistics import NormalDist
+from collections.abc import Mapping
+from statistics import NormalDist, fmean
 
 from uplift_engine.validation.results import Assessment, Difference, Rank
 
@@ -50,3 +51,18 @@ def customer_type(own: Difference, narrow: Difference, usual: float, looks: int)
     if min(own.control_mean, own.treated_mean) >= 1.5 * usual:
         return "Sure things"
     return "Lost causes" if max(own.control_mean, own.treated_mean) <= usual / 2 else None
+
+
+def best_of(pairs: Mapping[tuple[str, str], Difference]) -> str | None:
+    """The offer that beats every other, allowing for the number of pairs. Each difference is first minus second."""
+    signs = {pair: sign_among(difference, len(pairs)) for pair, difference in pairs.items()}
+    ahead = {name for pair in pairs for name in pair}
+    ahead -= {first for (first, _), sign in signs.items() if sign <= 0}
+    return next(iter(ahead - {second for (_, second), sign in signs.items() if sign >= 0}), None)
+
+
+def over_campaigns(assessment: Assessment) -> tuple[float, float, float]:
+    """The mean uplift, Qini and Q_pct. Each campaign counts once, as each shop does in Gubela et al. (2018)."""
+    each = [(one.uplift or 0, qini.value, qini.q_pct) for one, qini in assessment.campaigns.values()]
+    uplift, area, q_pct = map(fmean, zip(*each, strict=True))
+    return uplift, area, q_pct
