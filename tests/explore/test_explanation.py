@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from reports.blocks import Note, Table
@@ -6,9 +7,11 @@ from reports.document import document
 from reports.views import VIEWS, Selection
 from tests.campaigns import campaign, project_of
 from uplift_engine.data.bins import number_node
+from uplift_engine.data.dataset import Dataset
 from uplift_engine.explore.explanation import drivers
 from uplift_engine.messages import UpliftError
 from uplift_engine.project.file import load, save
+from uplift_engine.scoring import graph
 from uplift_engine.validation.claims import customer_type
 from uplift_engine.validation.differences import difference
 from uplift_engine.validation.sample import Sample
@@ -31,6 +34,17 @@ def test_a_driver_of_a_linear_score_is_its_slope_times_the_mean_distance_between
     score = number_node(data, "x", 0) * 3 + number_node(data, "z", 0) * -1
     distance = 2 / np.sqrt(np.pi)  # between two standard normal values
     assert drivers(score, data, np.arange(data.rows), 1) == pytest.approx({"x": 3 * distance, "z": distance}, rel=0.03)
+
+
+def test_a_few_drivers_are_found_among_hundreds_of_variables():
+    values = np.random.default_rng(0).normal(size=(400, 2000))
+    data, weights = Dataset(pa.table({f"x{at}": own for at, own in enumerate(values)})), np.full(400, 0.01)
+    weights[[399, 7, 200]] = 4, 2, 1
+    found = drivers(
+        graph.weighted_sum([graph.Number(column=name) for name in data.names], weights), data, np.arange(2000), 1
+    )
+    assert list(found)[:3] == ["x399", "x7", "x200"] and len(found) == 150
+    assert found["x399"] == pytest.approx(4 * 2 / np.sqrt(np.pi), rel=0.2)
 
 
 def test_the_planted_variable_drives_the_uplift_and_sets_the_top_ranks_apart(built):

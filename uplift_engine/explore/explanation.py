@@ -17,6 +17,7 @@ from uplift_engine.validation.differences import differences
 from uplift_engine.validation.ranking import Ranking
 
 SCORES = 30_000  # the customers times variables that are scored to find the drivers
+MEASURED = 150  # the most variables whose sizes are given
 COMPARED = 10_000  # the most customers of the top ranks, and of the bottom ones, that are compared
 CHARTED, RANGES = 4, 5
 
@@ -29,18 +30,28 @@ def drivers(model: graph.Node, data: Dataset, rows: Ints, seed: int) -> dict[str
     """The mean absolute change in a customer's score when one variable is taken from another customer, largest
     first: Breiman's (2001) permutation importance, on the score, since no customer's true uplift is known."""
     names = list(graph.columns_of(model))
-    if not names:
-        return {}
     slow = any(isinstance(node, graph.Neighbours) for node in graph.walk(model))
-    rows = _some(rows, max(100, SCORES // (len(names) + 1) // (5 if slow else 1)), seed)
-    table, own = data.table.select(names).take(rows), np.arange(len(rows))
-    donor = np.random.default_rng(seed).permutation(own)
-    copies = {
-        name: table[name].take(np.concatenate([donor if name == n else own for n in (None, *names)])) for name in names
-    }
-    scores = evaluate([model], Dataset(pa.table(copies), data.source))[0].reshape(-1, len(rows))
-    change = np.abs(scores[1:] - scores[0]).mean(axis=1)
-    return {names[at]: float(change[at]) for at in np.argsort(-change, kind="stable") if change[at] > 0}
+    if len(names) > MEASURED:  # every score reads every variable, so a few customers find those worth measuring
+        names = list(_changes(model, data, _some(rows, 12, seed), names, seed))[:MEASURED]
+        return _changes(model, data, _some(rows, 100, seed), names, seed)
+    count = max(100, SCORES // (len(names) + 1) // (5 if slow else 1))
+    return _changes(model, data, _some(rows, count, seed), names, seed)
+
+
+def _changes(model: graph.Node, data: Dataset, rows: Ints, names: list[str], seed: int) -> dict[str, float]:
+    table, own = data.table.select(list(graph.columns_of(model))).take(rows), np.arange(len(rows))
+    donor, change = np.random.default_rng(seed).permutation(own), {}
+    for start in range(0, len(names), MEASURED):
+        batch = names[start : start + MEASURED]
+        copies = {
+            name: table[name].take(np.concatenate([donor if name == n else own for n in (None, *batch)]))
+            for name in batch
+        }
+        rest = table.drop_columns(batch).take(np.tile(own, len(batch) + 1))
+        varied = pa.table([*copies.values(), *rest.columns], [*batch, *rest.column_names])
+        scores = evaluate([model], Dataset(varied, data.source))[0].reshape(-1, len(rows))
+        change |= dict(zip(batch, np.abs(scores[1:] - scores[0]).mean(axis=1).tolist(), strict=True))
+    return {name: change[name] for name in sorted(change, key=lambda name: -change[name]) if change[name] > 0}
 
 
 def _scored(campaign: Campaign, model: ModelResult) -> tuple[Ints, Floats, Ints | None]:

@@ -158,14 +158,23 @@ def fitting() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def side_by_side(*experiments: Experiment) -> Iterator[ThreadPoolExecutor]:
+    """Threads for whole fits. A large campaign takes one fit at a time, which bounds the memory."""
+    workers = 1 if any(experiment.large for experiment in experiments) else cores()
+    pool = ThreadPoolExecutor(workers, initializer=threadpool_limits, initargs=(1,))
+    try:
+        with fitting():
+            yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
 def fit_models(campaign: Campaign, plan: Plan, wanted: list[tuple[ModelOptions, str]]) -> Iterator[ModelResult]:
     """Yield each model as it finishes."""
-    with fitting():
-        for offer in dict.fromkeys(offer for _, offer in wanted):
+    for offer in dict.fromkeys(offer for _, offer in wanted):
+        with fitting():
             experiment = Experiment(campaign, plan, offer)
-            pool = ThreadPoolExecutor(1 if experiment.large else cores(), initializer=threadpool_limits, initargs=(1,))
-            try:
-                futures = [pool.submit(experiment.result, model) for model, own in wanted if own == offer]
-                yield from (future.result() for future in as_completed(futures))
-            finally:
-                pool.shutdown(wait=False, cancel_futures=True)
+        with side_by_side(experiment) as pool:
+            futures = [pool.submit(experiment.result, model) for model, own in wanted if own == offer]
+            yield from (future.result() for future in as_completed(futures))

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from uplift_engine.compiled import compiled
 from uplift_engine.records import Floats, Ints
-from uplift_engine.scoring.graph import Trees
 
 BLOCK = 1024  # customers whose working values stay in the processor's nearest cache
 MARKS = 256  # branches of a tree that one byte tells apart
@@ -32,19 +31,6 @@ def steps(values: Floats, breaks: Floats) -> Ints:
                 at[i] += half * (padded[np.uint64(at[i] + half - 1)] < block[i])
             half //= 2
     return found
-
-
-def walkable(trees: Trees) -> tuple[NDArray[Any], ...]:
-    """Roots, features, children, depths, thresholds and values. Leaves point at themselves."""
-    leaf, own = trees.feature < 0, np.arange(len(trees.value))
-    children = np.stack([np.where(leaf, own, trees.left), np.where(leaf, own, trees.right)], axis=1)
-    depths = np.zeros(len(trees.roots), np.intp)
-    level, tree = trees.roots, np.arange(len(trees.roots))
-    while (splits := ~leaf[level]).any():
-        depths[tree[splits]] += 1
-        level, tree = children[level[splits]].ravel(), np.repeat(tree[splits], 2)
-    indices = (part.astype(np.uint32).ravel() for part in (trees.roots, np.maximum(trees.feature, 0), children))
-    return (*indices, depths, trees.threshold.astype(float), trees.value.astype(float))
 
 
 @compiled

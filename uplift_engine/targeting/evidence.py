@@ -1,18 +1,15 @@
 """The out-of-fold fits behind the advice. Training rows promise money that is not there, so none scores itself."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from uplift_engine.compiled import cores
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.partition import UNUSED, Partition
 from uplift_engine.messages import UpliftError
 from uplift_engine.methods.adjustment import adjustment
 from uplift_engine.methods.task import Task, Training
-from uplift_engine.project.build import Experiment, fitting
+from uplift_engine.project.build import Experiment, side_by_side
 from uplift_engine.project.options import Plan
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Floats, Ints, Outcome
@@ -122,15 +119,11 @@ def gather(campaign: Campaign, plan: Plan, models: Sequence[ModelResult], outcom
             lines.append(line.model_copy(update={"centre": centre, "percentiles": percentiles}))
         return Stage(training=_unseen(rows, fitted, gain, redeemed), lines=tuple(lines), judged=None), nodes, judged
 
-    workers = 1 if any(experiment.large for experiment in experiments) else cores()
-    pool = ThreadPoolExecutor(workers, initializer=threadpool_limits, initargs=(1,))
     try:
-        with fitting():
+        with side_by_side(*experiments) as pool:
             found = [stage(turn) for turn in [*range(parts.turns), *[None] * (not single)]]
     except (ArithmeticError, ValueError, RuntimeError) as error:
         raise UpliftError(f"The model cannot be fitted on parts of the training rows: {error}") from error
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
     held = campaign.rows(among=parts.fold >= 0)
     fitted, stages = np.empty((len(models), 3, len(held))), [made for made, _, _ in found]
     for turn in range(parts.turns):

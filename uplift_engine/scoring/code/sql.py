@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from uplift_engine.scoring.code.dialect import PREFIX, Choice, ColumnKind, Dialect, Items, Program, Step, Term
 from uplift_engine.scoring.graph import Trees
-from uplift_engine.scoring.kernels import walkable
 
 ROW = f"{PREFIX}_customer"
 LARGE = 20_000  # characters of formulas, from which an engine must be kept from compiling them in one piece
@@ -164,14 +164,19 @@ class Spark(Sql):
         """Spark compiles CASE to Java, which runs out of memory on a forest. Text cast to an array is one constant."""
         if len(trees.value) < 200:
             return None
-        roots, feature, children, depths, threshold, value = walkable(trees)
+        roots, feature, threshold, value = trees.roots, trees.feature.clip(0), trees.threshold, trees.value
+        # A leaf is its own child, so every customer takes as many steps as the deepest tree has.
+        children = np.where(trees.feature < 0, np.arange(len(value)), [trees.left, trees.right]).T
+        depth, level = 0, roots
+        while len(level := children[level[trees.feature[level] >= 0]].ravel()):
+            depth += 1
 
         def array(values: NDArray[Any]) -> str:
             written = ",".join(map(repr, values.tolist())).replace("inf", "Infinity")
             return f"CAST(split('{written}', ',') AS ARRAY<{'DOUBLE' if values.dtype.kind == 'f' else 'INT'}>)"
 
-        side = f"IF(x[{array(feature)}[at]] > {array(threshold)}[at], 1, 0)"
-        down = f"(at, step) -> {array(children)}[at + at + {side}]"
-        leaf = f"aggregate(array_repeat(0, {max(depths.max(), 1)}), root,\n      {down})"
-        total = f"aggregate({array(roots)}, 0D,\n      (total, root) -> total + {array(value)}[{leaf}])"
+        side = f"IF(x[{array(feature)}[at]] > {array(threshold.astype(float))}[at], 1, 0)"
+        down = f"(at, step) -> {array(children.ravel())}[at + at + {side}]"
+        leaf = f"aggregate(array_repeat(0, {max(depth, 1)}), root,\n      {down})"
+        total = f"aggregate({array(roots)}, 0D,\n      (total, root) -> total + {array(value.astype(float))}[{leaf}])"
         return f"transform(array(array({', '.join(inputs)})), x -> {total})[0]"
