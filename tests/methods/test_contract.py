@@ -112,5 +112,5 @@ def test_it_scores_the_same_after_save_and_reopen(project, models, reopened, str
 def test_it_takes_weights_and_then_finds_no_effect_where_there_is_none(weighted, spec):
     model = weighted[spec]
     assert model.error is None
-    if not model.ranks_only and model.learner != "bayes":  # whose chances are too extreme to average
+    if not model.ranks_only:
         assert abs(model.held_out_scores.mean()) < 0.035

@@ -50,8 +50,8 @@ def test_nine_strategies_need_seven_fits(monkeypatch):
     monkeypatch.setattr(
         Task, "learn", lambda task, *more, **named: fits.append(task.learner) or learn(task, *more, **named)
     )
-    project_of(campaign(600), *(f"{method}:bayes" for method in STRATEGIES)).build()
-    assert fits.count("bayes") == 7
+    project_of(campaign(600), *(f"{method}:sgd" for method in STRATEGIES)).build()
+    assert fits.count("sgd") == 7
 
 
 @pytest.mark.parametrize("specs", [(), ("sub-area", "two-model:svm"), ("response", "single:forest@sales", "kane")])

@@ -6,7 +6,7 @@ from uplift_engine.learners.options import LEARNERS
 from uplift_engine.methods import tuning
 from uplift_engine.methods.options import Fitting, ModelOptions
 from uplift_engine.methods.results import Tuned
-from uplift_engine.methods.task import Task
+from uplift_engine.methods.task import Task, Training
 from uplift_engine.project.build import Experiment
 from uplift_engine.scoring import evaluate
 
@@ -31,7 +31,7 @@ def test_every_candidate_is_a_valid_setting_of_its_learner(learner):
 def test_the_split_is_40_30_30():
     project = project_of(campaign(7000))
     experiment = Experiment(project.campaign(), project.plan, "offer")
-    ((fitting, judging),) = tuning._parts(Task(experiment.final, "response"))
+    ((fitting, judging),) = tuning._parts(Task(experiment.final, "response"), [])
     parts = (fitting.rows, judging, experiment.rows)
     assert [len(part) for part in parts] == pytest.approx([2800, 2100, 2100], abs=2)
     assert len(np.unique(np.concatenate(parts))) == 7000
@@ -83,3 +83,14 @@ def test_a_model_keeps_its_own_settings_and_tuning_outdates_only_what_it_can_cha
     project.plan = project.plan.changed(FULL)
     assert [model.spec for model, _ in project.pending()] == ["lai:svm"]
     assert [list(trial.settings) for trial in project.build()[0].detail(Tuned).trials] == [["svm.calibration"]] * 2
+
+
+def test_naive_bayes_keeps_its_order_and_gets_the_campaigns_mean_uplift():
+    project = project_of(campaign(4000), "interaction:bayes")
+    model, prepared = project.build()[0], project.campaign()
+    rows = prepared.rows(model.offer, prepared.partition.training())
+    task = Task(Training(prepared, rows, prepared.predictors, project.plan.seed), "response", "bayes")
+    raw, score = evaluate.evaluate([task.fit("interaction").score, model.model], project.data, rows)
+    y, treated = task.sample.y, task.sample.treated
+    assert score.mean() == pytest.approx(y[treated].mean() - y[~treated].mean())
+    assert raw.mean() > 2 * score.mean() and np.corrcoef(raw, score)[0, 1] == pytest.approx(1)

@@ -73,7 +73,7 @@ LEARNERS = {
     ),
     "bayes": Learner(
         "Naive Bayes",
-        "Takes the variables as independent, so its chances are often too extreme.",
+        "Takes the variables as independent, so its uplift is rescaled on held-out training rows.",
         "bayes:fit_bayes",
         linear=True,
     ),

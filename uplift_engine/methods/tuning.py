@@ -1,6 +1,7 @@
 """Choosing a learner's settings by Qini, within the training rows."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -70,12 +71,12 @@ def tuned(task: Task, model: ModelOptions) -> Fit:
     The model's own settings stay as they are, and a regression that selects its variables has none to tune.
     """
     method, tried = model.method, candidates(task.learner, task.fitting.tuning.depth, model.overrides)
+    if task.learner == "bayes" and not METHODS[method].ranks_only:
+        return _tempered(task, method)
     if len(tried) < 2 or ("selection" in model.groups and task.fitting.selection.method != "none"):
         return task.fit(method)
     tasks = [replace(task, fitting=task.fitting.changed(settings)) for settings in tried]
-    made: dict[str, list[tuple[Training, Ints]]] = task.training.shared("tuning", dict)
-    parts = made.setdefault(fingerprint(task.fitting.tuning, tried), _parts(task))  # a warm start depends on its path
-    areas, spreads = np.mean([_judged(tasks, method, *part) for part in parts], axis=0).T
+    areas, spreads = np.mean([_judged(tasks, method, *part) for part in _parts(task, tried)], axis=0).T
     best = int(areas.argmax())
     fit = tasks[best].fit(method)
     trials = [Trial(settings=tried[at], qini=areas[at]) for at in np.argsort(-areas, kind="stable")]
@@ -83,7 +84,15 @@ def tuned(task: Task, model: ModelOptions) -> Fit:
     return Fit(score, (Tuned(trials=tuple(trials)), *fit.details), fit.notices)
 
 
-def _parts(task: Task) -> list[tuple[Training, Ints]]:
+def _tempered(task: Task, method: str) -> Fit:
+    """Naive Bayes counts related variables many times over, so its score is rescaled even with nothing to tune."""
+    fit, spread = task.fit(method), 0.0
+    with suppress(UpliftError):  # too few customers to measure the spread on
+        spread = float(np.mean([_judged([task], method, *part)[0][1] for part in _parts(task, [])]))
+    return replace(fit, score=_rescaled(task, fit.score, spread))
+
+
+def _parts(task: Task, tried: list[dict[str, Any]]) -> list[tuple[Training, Ints]]:
     """Rows that fit, each with the rows that judge the fit. Four to three makes 40/30/30 beside a 30% holdout."""
     whole = task.training
     if task.fitting.tuning.rows == "split":
@@ -92,10 +101,12 @@ def _parts(task: Task) -> list[tuple[Training, Ints]]:
         held = [whole.folds(3, repeat=7) == fold for fold in range(3)]
     if min(task.sample.treated.sum(), (~task.sample.treated).sum()) < 50:
         raise UpliftError("Tuning needs 50 training customers in each group. Set the depth of tuning to none.")
-    return [
+    parts = [
         (Training(whole.campaign, whole.rows[~own], whole.predictors, whole.seed, tuning=True), whole.rows[own])
         for own in held
     ]
+    made: dict[str, list[tuple[Training, Ints]]] = whole.shared("tuning", dict)
+    return made.setdefault(fingerprint(task.fitting.tuning, tried), parts)  # a warm start depends on its path
 
 
 def _judged(tasks: list[Task], method: str, training: Training, rows: Ints) -> list[tuple[float, float]]:
