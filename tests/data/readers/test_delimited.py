@@ -49,6 +49,11 @@ def test_a_single_accent_far_down_is_read_right(encoding, word, read_text, small
     assert read_text(content.encode(encoding)).table["city"][-1].as_py() == word
 
 
+def test_a_first_accent_that_is_cut_between_two_blocks_is_read_right(read_text, small_parts):
+    for letters in range(488, 495):
+        assert read_text(f"city,x\n{'a' * (letters - 4)},1\nMálaga,2\n").table["city"][-1].as_py() == "Málaga"
+
+
 def test_choices_override_what_is_detected(read_text):
     data = read_text("a~b\nmiasto~x\nŁódź~1\n".encode("cp1250"), encoding="cp1250", separator="~", header_row=2)
     assert data.table.to_pydict() == {"miasto": ["Łódź"], "x": [1]}

@@ -132,12 +132,14 @@ def _ahead(blocks: Iterator[bytearray], parse: Callable[[bytearray], pa.Table]) 
 
 def _regular(block: bytearray, separator: str, width: int) -> pa.Table | None:
     """The fast path: every row has the same number of cells."""
-    names = [str(place) for place in range(width)]
+    names, quoted = [str(place) for place in range(width)], b'"' in block
     try:
         return arrow_csv.read_csv(
             pa.BufferReader(block),
             arrow_csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in block, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(
+                delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted, ignore_empty_lines=False
+            ),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],

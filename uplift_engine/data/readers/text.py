@@ -53,7 +53,8 @@ class TextFile:
                 if not self.encoding and (not more.isascii() or b"\0" in more[:1000]):
                     import chardet
 
-                    found = chardet.detect(more, max_bytes=len(more), include_encodings=_RECOGNISED)
+                    sample = more + stream.peek(3)  # the block may end inside its first accent
+                    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_RECOGNISED)
                     self.encoding = found["encoding"] or "utf-8"
                 if self.encoding:
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
