@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from app.cli import arguments as a
+from app.cli.reads import READS
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project
@@ -36,8 +37,7 @@ def score(
 
     a.check_output(output, [project, data])
     chosen = a.given("scoring", carry=carry, top_ranks=top_ranks, suppress=suppress, control_share=control_share)
-    used = ("carry", "top_ranks", "suppress", "control_share", "draw", "refit", "source")
-    asked = a.changes(settings, "source", *(f"scoring.{name}" for name in used), *a.ADVICE)
+    asked = a.changes(settings, "source", *READS["score"])
     asked = {"scoring." * key.startswith("source.") + key: value for key, value in asked.items()}  # of the new file
     found, said = a.opened(project, asked | chosen | a.given("scoring", refit=refit)), time.monotonic()
 
@@ -76,7 +76,7 @@ def code(
     from uplift_engine.scoring.code import write_code
 
     a.check_output(output, [project])
-    asked = a.changes(settings, "scoring.table", "scoring.refit", "goal", "models")
+    asked = a.changes(settings, *READS["code"])
     found = a.opened(project, asked | a.given("scoring", table=table, refit=refit))
     write_code(found, _model(found, model, offer, outcome), language.lower(), output)
     a.progress(f"Wrote {output}")

@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.cli.reads import READS, among
 from app.cli.repeat import build_command, setting
 from reports.views import Selection, View
 from uplift_engine.data.example import NAME
@@ -34,10 +35,10 @@ class Commands:
         self._log(build_command(plan, paths, self.project, next(iter(second.source.paths), None) if second else None))
 
     def step(self, plan: Plan, command: str, *words: object) -> None:
-        """With every option that the file may hold otherwise."""
+        """With every option that it reads and that the file may hold otherwise."""
         held = [{key: value for key, _, value in one.settings()} for one in (self.built, self.saved) if one]
         changed = {key: value for key, _, value in plan.settings() if any(value != old[key] for old in held)}
-        settings = [word for key in changed if not key.startswith("source.") for word in setting(key, changed[key])]
+        settings = [word for key in changed if among(key, READS[command]) for word in setting(key, changed[key])]
         self._log(shlex.join(map(str, ["uplift", command, self.project, *words, *settings])))
 
     def view(self, view: View, selection: Selection) -> None:

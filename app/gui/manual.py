@@ -1,13 +1,14 @@
 """The manual, in a window of its own."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument
+from PySide6.QtGui import QImage, QTextBlock, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from app.gui.actions import STEPS
-from app.gui.theme import RESOURCES
+from app.gui.theme import RESOURCES, colour
 from app.gui.widgets import Choice, button, column, row
 
 if TYPE_CHECKING:
@@ -52,22 +53,30 @@ class Manual(QDialog):
         if view is None:
             bar.setValue(0)
             return
-        heading = next(block for block in self._headings() if block.text().split()[1:] == [STEPS[view.step]])
+        heading = next(block for block in self._blocks() if block.text().split()[1:] == [STEPS[view.step]])
         found = document.find(view.title, heading.position() + heading.length(), MATCH)
         self.pages.setTextCursor(found)
         top = bar.value() + self.pages.cursorRect(found).top()
         bar.setValue(int(max(layout.blockBoundingRect(heading).top(), top - self.pages.height() / 2)))
 
-    def _headings(self) -> list[QTextBlock]:
-        blocks = map(self.pages.document().findBlockByNumber, range(self.pages.document().blockCount()))
-        return [block for block in blocks if block.blockFormat().headingLevel()]
+    def _blocks(self) -> Iterator[QTextBlock]:
+        return map(self.pages.document().findBlockByNumber, range(self.pages.document().blockCount()))
 
     def _dress(self, source: QUrl) -> None:
         titles = {page.name: page.stem.replace("-", " ").capitalize() for page in sorted(PAGES.glob("*.md"))}
         self.contents.offer(titles.items(), source.fileName())
         self.pages.document().setDocumentMargin(20)
-        for block in self._headings():
-            spaced = block.blockFormat()
-            spaced.setTopMargin(24)
-            spaced.setBottomMargin(8)
-            QTextCursor(block).setBlockFormat(spaced)
+        for block in self._blocks():
+            cursor, spaced = QTextCursor(block), block.blockFormat()
+            if not (cursor.currentTable() or cursor.currentList() or spaced.nonBreakableLines()):
+                spaced.setTopMargin(24 if spaced.headingLevel() else 10)
+                spaced.setBottomMargin(10)
+                cursor.setBlockFormat(spaced)
+        for table in self.pages.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                ruled = table.format()
+                ruled.setBorderBrush(colour("edge"))
+                ruled.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                ruled.setCellPadding(6)
+                ruled.setTopMargin(12)
+                table.setFormat(ruled)

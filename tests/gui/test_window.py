@@ -161,6 +161,7 @@ def test_a_file_becomes_a_workbook_in_six_clicks_at_most(newcomer, campaign, tmp
     model = newcomer.go("Models").visible(FittedTable)[0]
     model.doubleClicked.emit(model.grid.index(2, 1))
     assert newcomer.wait().results.selectors.selection.model == model.grid.value(2, 0)
+    assert newcomer.control("Models").currentRow() == 2
 
 
 @pytest.mark.parametrize(

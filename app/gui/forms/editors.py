@@ -154,7 +154,7 @@ def _typed(field: FieldInfo, change: Change) -> Editor:
     def present(value: Any) -> None:
         if (text := _text(value, percent)) != line.text():  # or a selection that is about to be typed over is lost
             line.setText(text)
-            line.setCursorPosition(len(text) * line.hasFocus())  # long text shows its start
+            line.setCursorPosition(len(text) * (len(text) < 25))  # long text shows its start
 
     line.editingFinished.connect(finished)
     return Editor(field, line, present)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem
 from app.gui import theme
 from app.gui.dialogs import Sheet
 from app.gui.forms.form import Draft, Form
+from app.gui.results.selectors import Selectors
 from app.gui.session import Session
 from app.gui.widgets import Choice, button, column, frame, label, named, refill, row, scrolling, tip
 from uplift_engine.learners.options import LEARNERS
@@ -17,14 +18,14 @@ from uplift_engine.methods.options import METHODS, ModelOptions, why_not
 
 
 class Models(QFrame):
-    def __init__(self, session: Session, picked: Callable[[str], object]) -> None:
+    def __init__(self, session: Session, selectors: Selectors) -> None:
         super().__init__()
-        self.session = session
+        self.session, self.selectors = session, selectors
         self.list = named(QListWidget(), "Models")
         self.list.setMinimumHeight(290)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemActivated.connect(lambda: self._edit(self.list.currentRow()))
-        self.list.itemClicked.connect(lambda: picked(session.plan.listed()[self.list.currentRow()].name))
+        self.list.itemClicked.connect(lambda: selectors.pick("model", self._models[self.list.currentRow()].name))
         self.remove = button("Remove", self._remove)
         edit = button("Edit…", lambda: self._edit(self.list.currentRow()))
         edits = row(button("Add…", lambda: self._edit(None)), edit, self.remove)
@@ -35,7 +36,9 @@ class Models(QFrame):
         self.setLayout(column(self.list, edits, champion, button("Compare every strategy", self._compare, help=about)))
         session.edited.connect(self.refresh)
         session.updated.connect(self.refresh)
+        selectors.changed.connect(self._follow)
         self.refresh()
+        self._follow()
 
     def refresh(self) -> None:
         plan, status = self.session.plan, self.session.status
@@ -65,6 +68,11 @@ class Models(QFrame):
     @property
     def _models(self) -> list[ModelOptions]:
         return list(self.session.plan.listed())
+
+    def _follow(self) -> None:
+        """The buttons act on the model whose results are on show."""
+        if (name := self.selectors.picked.get("model")) in (names := [model.name for model in self._models]):
+            self.list.setCurrentRow(names.index(str(name)))
 
     def _edit(self, index: int | None) -> None:
         def keep(model: ModelOptions) -> None:

@@ -22,8 +22,7 @@ def panel(session: Session, view: View, results: Results) -> QWidget | None:
         parts = [label("Roles", "title"), roles, Filters(session)]
         parts += [button("Import settings…", session.window.files.reread, "link")] * bool(session.paths)
     elif view.step == "models":
-        parts = [label("Models", "title"), Models(session, lambda name: results.selectors.pick("model", name))]
-        parts += [Form(session, "fitting.tuning")]
+        parts = [label("Models", "title"), Models(session, results.selectors), Form(session, "fitting.tuning")]
     elif view.step == "validate" and not view.options:
         parts = [label("Validation", "title"), Form(session, "validation"), SecondFile(session)]
     elif view.options == "scoring":

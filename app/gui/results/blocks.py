@@ -29,7 +29,8 @@ def widgets(session: Session, page: Page, moved: Callable[[float], object] | Non
             yield _table(block, page.currency)
         else:
             charts: Sequence[Chart | Tree] = block if isinstance(block, list) else [block]
-            yield _tiles([frame(column(ChartView(session, chart, moved), margin=6), "card") for chart in charts], 2)
+            views = [ChartView(session, chart, max(one.height for one in charts), moved) for chart in charts]
+            yield _tiles([frame(column(view, margin=6), "card") for view in views], 2)
 
 
 class FittedTable(TableView):
@@ -61,6 +62,8 @@ def _table(block: Table, currency: str) -> QWidget:
     top = row(label(block.title, "heading"), copy)
     top.setStretch(0, 1)
     titled = frame(column(top, table, spacing=2))
+    if len(block.columns) > 3:
+        return titled
     titled.setMaximumWidth(max(520, sum(width + 130 for width in table.widths)))
     line = row(titled)
     line.setStretch(0, 1)

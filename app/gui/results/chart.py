@@ -36,14 +36,16 @@ _RECENT: dict[object, dict[str, Any]] = {}  # pictures, by everything that they 
 class ChartView(QWidget):
     """`moved` is called with the x to which the user drags the chart's marker."""
 
-    def __init__(self, session: Session, chart: Chart | Tree, moved: Callable[[float], object] | None = None) -> None:
+    def __init__(
+        self, session: Session, chart: Chart | Tree, height: int, moved: Callable[[float], object] | None
+    ) -> None:
         super().__init__(accessibleName=chart.title, mouseTracking=True)
         self.session, self.chart = session, chart
         self.moved = moved if getattr(chart, "marker", None) is not None else None
         self.image, self.picture, self.message = QImage(), dict[str, Any](), "Drawing…"
         self._wanted: object = None
         self.dragged: float | None = None
-        self.setFixedHeight(min(chart.height, 4000))
+        self.setFixedHeight(min(height, 4000))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         copy = QAction("Copy the chart", self, shortcutContext=Qt.ShortcutContext.WidgetShortcut)

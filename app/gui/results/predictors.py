@@ -68,7 +68,7 @@ class Predictors(Grid):
         """With room for the tick. The notes take what is left."""
         if column == USE:
             return ["MM" + text for text in (self.titles[USE], *sorted(self.names, key=len)[-8:])]
-        return ["n" * 120] if column == WHY else ["Category"]
+        return ["note " * 30] if column == WHY else ["Category"]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable

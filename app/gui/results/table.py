@@ -14,6 +14,8 @@ from app.gui.results.cells import Grid
 ROW_HEIGHT = 27
 PADDING = 18  # beside the text of a cell
 PROSE = 190  # a column of text wider than this may wrap
+PHRASE = 70  # and one wider than this, if the table then fits
+WIDEST = 360  # text that cannot wrap is cut off here
 MOST_COPIED = 50_000
 
 
@@ -24,6 +26,7 @@ class TableView(QTableView):
         self.setTabKeyNavigation(False)
         self.grid: Grid | None = None
         self._widths: list[int] = []
+        self._wrapped = False
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -57,7 +60,7 @@ class TableView(QTableView):
         if self.grid and not self._widths:
             measure, grid = self.fontMetrics().horizontalAdvance, self.grid
             self._widths = [
-                PADDING + min(900 if grid.wraps(column) else 360, max(map(measure, grid.longest(column))))
+                PADDING + min(9000 if grid.wraps(column) else WIDEST, max(map(measure, grid.longest(column))))
                 for column in range(len(grid.titles))
             ]
         return self._widths
@@ -69,17 +72,29 @@ class TableView(QTableView):
         metrics, room = self.fontMetrics(), self.viewport().width()
         spare = room - sum(self.widths)
         widths = [width + max(spare, 0) // len(self.widths) for width in self.widths]
-        prose = [n for n, width in enumerate(self.widths) if width > PROSE and grid.wraps(n)]
-        excess = sum(self.widths[column] - PROSE for column in prose)
-        for column in prose if spare < 0 else ():
-            widths[column] = max(PROSE, widths[column] + spare * (widths[column] - PROSE) // excess)
-        widths[prose[-1] if prose else -1] += max(room - sum(widths), 0)
+        slack = self._slack(grid, PROSE) if spare < 0 else {}
+        if sum(slack.values()) < -spare <= sum((tight := self._slack(grid, PHRASE)).values()):
+            slack = tight
+        for column, most in slack.items():
+            widths[column] -= min(most, -(spare * most // sum(slack.values())))
+        widths[-1] += max(room - sum(widths), 0)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        for row in range(grid.length if prose else 0):
-            long = [(widths[n] - PADDING + 3, text) for n in prose if len(text := grid.text(row, n)) > 20]
+        for row in range(grid.length if slack or self._wrapped else 0):
+            long = [(widths[n] - PADDING + 3, text) for n in slack if len(text := grid.text(row, n)) > 10]
             heights = [metrics.boundingRect(0, 0, w, 0, Qt.TextFlag.TextWordWrap, text).height() for w, text in long]
             self.setRowHeight(row, max([ROW_HEIGHT, *(height + 11 for height in heights)]))
+        self._wrapped = bool(slack)
+
+    def _slack(self, grid: Grid, least: int) -> dict[int, int]:
+        """What each column of text can give up by wrapping. It keeps its title and its longest word."""
+        slack = {}
+        for column, width in enumerate(self.widths):
+            if width > least and grid.wraps(column):
+                words = [*grid.titles[column].split("\n"), *" ".join(grid.longest(column)).split()]
+                word = min(WIDEST, max(map(self.fontMetrics().horizontalAdvance, words), default=0))
+                slack[column] = width - max(least, PADDING + word)
+        return {column: most for column, most in slack.items() if most > 0}
 
     def copy(self, whole: bool = False) -> None:
         """Unrounded values between tabs, with titles above more than one row. Text never pastes as a formula."""
