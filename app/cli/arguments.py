@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
+from app.cli.reads import among
+
 if TYPE_CHECKING:
     from reports.blocks import Page
     from uplift_engine.messages import Notice
@@ -16,8 +18,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 Chosen = dict[str, Any]
-ADVICE = ("targeting", "goal", "models", "report")  # the options that decide the advice, and how it is shown
-FITTED = ("source", "roles", "seed", "screening", "fitting", "validation")  # those that only a build can follow
+FITTED = ("source", "roles", "seed", "screening", "fitting", "validation")  # only a build can follow these
 
 
 def option(metavar: str, text: str, *names: str, panel: str | None = None) -> Any:
@@ -96,7 +97,7 @@ def changes(settings: list[str] | None, *used: str) -> Chosen:
             refuse(f"--set takes KEY=VALUE, but got '{setting}'.")
         key, _, value = setting.partition("=")
         key, group = key.strip(), key.strip().partition(".")[0]
-        if used and group in Plan.model_fields and not any(f"{key}.".startswith(f"{name}.") for name in used):
+        if used and group in Plan.model_fields and not among(key, used):
             text = f"This command has no use for '{key}'."
             if group in FITTED and "source" not in used:
                 text += " A saved project is not read again or refitted."

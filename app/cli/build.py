@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli import arguments as a
+from app.cli.reads import READS
 
 if TYPE_CHECKING:
     from uplift_engine.project.options import Plan
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 Report = Annotated[Path | None, a.output("XLSX|PDF", "Write the report here.")]
 REPORTS = (".xlsx", ".pdf")
-REPORTED = (*a.ADVICE, "breakdown", "readout")
+REPORTED = READS["report"]
 
 
 def demo(
@@ -86,6 +87,8 @@ def build(
     a.check_output(excel, inputs, *REPORTS)
     asked = a.changes(settings) if output else a.changes(settings, *a.FITTED, *REPORTED)
     chosen = a.given(seed=seed) | a.given("validation", method=None if validation_data else validation)
+    if twice := [key for key in (*chosen, *a.given("roles", **roles), *a.given(models=model)) if key in asked]:
+        a.refuse(f"{listing(twice)} is given both by its own option and by --set. Choose one.")
     plan = a.opened(like, {}).plan if like else None
     project = new_project(
         data, models=model or (), settings=chosen | asked, validation_data=validation_data, plan=plan, **roles
@@ -150,6 +153,8 @@ def _finish(project: "Project", as_json: bool, saved: Path | None, report: Path 
     from uplift_engine.api import check_models
 
     check_models(project.plan)
+    for column in project.plan.breakdown.columns:  # a mistyped one is refused before the slow fits
+        project.breakdown(column)
     a.log(project.overview().notices)
     total = len(project.pending())
     for done, model in enumerate(project.building(), 1):

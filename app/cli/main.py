@@ -55,17 +55,17 @@ def main(arguments: list[str] | None = None) -> int:
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
     try:
-        commands()(words, prog_name="uplift")
-    except SystemExit as ended:
-        return int(ended.code or 0)
+        return int(commands()(words, prog_name="uplift", standalone_mode=False) or 0)
     except MemoryError:
-        print("ERROR: There was not enough memory. Use fewer rows or columns.", file=sys.stderr)
-        return 2
+        message = "There was not enough memory. Use fewer rows or columns."
     except Exception as error:
         from uplift_engine.messages import UpliftError
 
-        if not isinstance(error, UpliftError):
+        if hasattr(error, "format_message"):  # Typer's, about the arguments; its class differs between versions
+            message = f"{error.format_message().rstrip('.')}. See --help.".replace("?.", "?")
+        elif isinstance(error, UpliftError):
+            message = str(error)
+        else:
             raise
-        print(f"ERROR: {error}", file=sys.stderr)
-        return 2
-    return 0
+    print(f"ERROR: {message}", file=sys.stderr)
+    return 2

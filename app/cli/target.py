@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from app.cli import arguments as a
+from app.cli.reads import READS
 
 if TYPE_CHECKING:
     from reports.blocks import Page
@@ -36,7 +37,7 @@ def _asked(settings: list[str] | None, output: Path | None, *used: str) -> a.Cho
     a.check_output(output, [], ".xlsx", ".pdf", ".uplift")
     if output and output.suffix.lower() == ".uplift":
         used = (*used, "breakdown", "test_plan", "scoring", "readout")
-    return a.changes(settings, *a.ADVICE, *dict.fromkeys(used))
+    return a.changes(settings, *dict.fromkeys(used))
 
 
 def _deliver(
@@ -79,7 +80,7 @@ def target(
     from uplift_engine.targeting.advice import advise
 
     limits = a.given("targeting", audience=audience, budget=budget, contacts=contacts, depth=depth, model=model)
-    found = a.opened(project, _asked(settings, output) | economics | limits)
+    found = a.opened(project, _asked(settings, output, *READS["target"]) | economics | limits)
     found.require_built()
     advised = advise(found)
     _deliver(found, money_pages(found), output, advice(advised) if as_json else None)
@@ -108,7 +109,9 @@ def plan_test(
     from uplift_engine.project.options import Plan
     from uplift_engine.targeting import power as planner
 
-    chosen = _asked(settings, output, "test_plan") | economics
+    if offer and not project:
+        a.refuse("--offer picks one of a project's offers. Name the project, or leave it out.")
+    chosen = _asked(settings, output, *READS["plan-test"]) | economics
     chosen |= a.given("test_plan", audience=customers, rate=rate, uplift=uplift, deviation=deviation)
     chosen |= a.given("test_plan", sales_uplift=sales_uplift, power=power, question="ranks" if ranks else None)
     found = a.opened(project, chosen) if project else None
@@ -138,6 +141,6 @@ def readout(
         a.refuse(f"There is no file {results}.")
     chosen = a.given("readout", file=str(results.resolve()), response=response, sales=sales, model=model)
     chosen |= a.given("readout", group=group, control=control)
-    found = a.opened(project, _asked(settings, output, "readout", "source") | chosen)
+    found = a.opened(project, _asked(settings, output, *READS["readout"], "source") | chosen)
     content = read_out(found).model_dump(exclude={"kind", "fingerprint", "stamp"})
     _deliver(found, readout_page(found), output, content if as_json else None)

@@ -72,6 +72,9 @@ def test_evaluate_validates_a_column(run):
         (f"build data.csv {ROLES} --validation time", "needs the campaign date"),
         (f"build data.csv {ROLES} -o data.csv", "names the project"),
         (f"build uneven.csv {ROLES} -o p.uplift", "'segment'"),
+        (f"build data.csv {ROLES} --set breakdown.columns=regoin -o p.uplift", "no column 'regoin'"),
+        (f"build data.csv {ROLES} --model auto --set models=[]", "both by its own option and by --set"),
+        (f"evaluate data.csv {ROLES}", "ERROR: Missing option '--score'. See --help."),
         ("report data.csv", "not an Uplift Workbench project"),
     ],
 )
