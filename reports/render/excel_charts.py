@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from openpyxl.chart import BarChart, LineChart, ScatterChart
 from openpyxl.chart import data_source as source
 from openpyxl.chart import series as native
 from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
@@ -53,6 +55,7 @@ def native_chart(chart: Chart, locate: Locate, currency: str = "", live: bool = 
         one = plotted(series.name, series.values, _line(colour, 2) if chart.shape == "lines" else _line(None))
         if chart.shape == "lines":
             for word, edge in (("low", series.low), ("high", series.high)) if series.low else ():
+                made.legend.legendEntry = [*made.legend.legendEntry, LegendEntry(len(made.series), delete=True)]
                 made.series.append(plotted(f"{series.name}: {word}", edge, _line(colour, 0.75, "sysDot")))
         elif bars:
             one.spPr, one.invertIfNegative = GraphicalProperties(solidFill=colour[1:]), False
@@ -135,12 +138,14 @@ def _source(kind: Any, locate: Locate, name: str, values: Sequence[Cell], format
     return kind(numRef=source.NumRef(cells, source.NumData(ptCount=len(values), pt=points)))
 
 
+@cache
 def _line(colour: str | None, width: float = 1, dash: str = "solid") -> Any:
     if colour is None:
         return GraphicalProperties(ln=LineProperties(noFill=True))
     return GraphicalProperties(ln=LineProperties(int(width * POINT), "flat", solidFill=colour[1:], prstDash=dash))
 
 
+@lru_cache(256)
 def _lettering(size: int = 9, colour: str = LIGHT.muted, text: str | None = None) -> Any:
     look = CharacterProperties(sz=size * 100, b=size > 9, solidFill=colour[1:])
     paragraph = Paragraph(pPr=ParagraphProperties(defRPr=look), endParaRPr=look)

@@ -32,9 +32,12 @@ def _figures(block: KeyFigures, currency: str) -> Any:
         ]
         for figure in block.figures
     ]
-    look = [("BACKGROUND", (0, 0), (-1, -1), BAND), ("INNERGRID", (0, 0), (-1, -1), 4, "#FFFFFF")]
-    look += [("VALIGN", (0, 0), (-1, -1), "TOP")]
-    return flow.Table([cards], WIDTH / len(cards), style=look, spaceBefore=4, spaceAfter=6)
+    look = [("BACKGROUND", (0, 0), (-1, -1), BAND), ("LINEAFTER", (0, 0), (-2, -1), 4, "#FFFFFF")]
+    look += [
+        ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
+        *((f"{side}PADDING", (0, 1), (-1, 1), -2) for side in ("TOP", "BOTTOM")),
+    ]
+    return flow.Table(list(zip(*cards, strict=True)), WIDTH / len(cards), style=look, spaceBefore=4, spaceAfter=6)
 
 
 def _table(table: Table, currency: str) -> Iterator[Any]:

@@ -46,11 +46,10 @@ def print_page(page: Page, console: Console | None = None) -> None:
                 grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
                 for at in part:
                     column = table.columns[at]
-                    words = column.format == "text"
-                    width = None if words else _needs(table, lines, at)
-                    grid.add_column(
-                        text(column.title), justify="left" if words else "right", overflow="fold", width=width
-                    )
+                    if column.format == "text":
+                        grid.add_column(text(column.title), overflow="fold")
+                    else:
+                        grid.add_column(text(column.title), justify="right", width=_needs(table, lines, at))
                 for row, line in enumerate(lines):
                     style = "bold" if row == len(table.rows) else TONES[table.tones.get(row, "plain")]
                     grid.add_row(*(text(line[at]) for at in part), style=style)
@@ -65,11 +64,12 @@ def _needs(table: Table, lines: list[list[str]], at: int) -> int:
 
 
 def _parts(table: Table, lines: list[list[str]], room: int) -> Iterator[list[int]]:
-    """A table too wide for the terminal continues below, with its first column repeated."""
-    part = [0]
-    for at in range(1, len(table.columns)):
-        if len(part) > 1 and sum(_needs(table, lines, column) + 2 for column in [*part, at]) > room:
+    """A table too wide for the terminal continues below, repeating the one or two columns that name its rows."""
+    names = [0] if len({line[0] for line in lines}) == len(lines) else [0, 1][: len(table.columns)]
+    part = list(names)
+    for at in range(len(names), len(table.columns)):
+        if part != names and sum(_needs(table, lines, column) + 2 for column in [*part, at]) > room + 2:
             yield part
-            part = [0]
+            part = list(names)
         part.append(at)
     yield part

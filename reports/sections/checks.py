@@ -7,7 +7,7 @@ from reports.sections import wording as say
 from reports.sections.wording import MOST_BARS
 from reports.views import Selection
 from uplift_engine.data.results import Overview
-from uplift_engine.messages import counted
+from uplift_engine.messages import counted, listing
 from uplift_engine.project.project import Project
 
 BALANCED = 0.1
@@ -41,13 +41,11 @@ def checks(project: Project, selection: Selection) -> Iterator[Block]:
 
 def experiment(project: Project) -> Iterator[Block]:
     found = project.overview()
-    warnings = [check.name for check in found.checks if check.status == "warning"]
-    text = f"{counted(len(warnings), 'check')} raised a warning: {'; '.join(warnings)}."
-    yield Note(
-        text=text if warnings else "No check of the data raised a warning.",
-        style="lead",
-        tone="warning" if warnings else "good",
-    )
+    if failed := [check.name for check in found.checks if check.status == "warning"]:
+        text = f"The data did not pass {counted(len(failed), 'check')}: {listing(failed)}."
+        yield Note(text=text, style="lead", tone="warning")
+    else:
+        yield Note(text="No check of the data raised a warning.", style="lead", tone="good")
     yield from say.disclosures(project)
     yield Table(
         columns=(Column(title="Check"), Column(title="Result"), Column(title="Finding")),

@@ -22,7 +22,8 @@ def effect_sentence(offer: str, found: Sequence[Finding]) -> str:
     plurals: dict[str, list[str]] = {}
     for finding in found:
         plurals.setdefault(finding.did, []).append(UNITS[finding.outcome].plural)
-    done = ", but ".join(f"{did} {' and '.join(names)}" for did, names in plurals.items())
+    joint = ", but " if len({finding.effect.sign for finding in found}) > 1 else ", and "
+    done = joint.join(f"{did} {' and '.join(names)}" for did, names in plurals.items())
     return f"{say.capital(say.offer_name(offer))} {done}."
 
 

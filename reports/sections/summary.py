@@ -87,9 +87,8 @@ def summary(project: Project, selection: Selection, tabled: bool = False) -> Ite
             yield uplift_chart(finding.assessment) if finding.assessment else effect_chart(project, outcome)
     elif len(offers) == 2:  # more leave no room on one page
         yield from (effect_chart(project, outcome) for outcome in project.plan.roles.outcomes)
-    if warnings := [check for check in overview.checks if check.status == "warning"]:
-        names = "; ".join(check.name for check in warnings)
-        yield Note(text=f"{counted(len(warnings), 'check')} of the data raised a warning: {names}.", tone="warning")
+    if failed := [check.name for check in overview.checks if check.status == "warning"]:
+        yield Note(text=f"The data did not pass {counted(len(failed), 'check')}: {listing(failed)}.", tone="warning")
     if overview.suspects:
         text = f"By name, {listing(overview.suspects, 4)} could describe the outcome or the offer."
         yield Note(text=f"{text} A ranking that uses what was not known beforehand is false.", tone="warning")

@@ -127,6 +127,17 @@ def test_a_pdf_shows_markup_and_other_alphabets_as_written(page, tmp_path):
     assert all(words in text for words in AWKWARD)
 
 
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler to read the PDF")
+def test_a_long_table_in_a_pdf_loses_no_row_or_word_and_repeats_its_heading(tmp_path):
+    words = " ".join(f"word{number}" for number in range(120))
+    rows = (("x" * 300, 0), (words, 1), *((f"row{number}", number) for number in range(200)))
+    table = Table(columns=(Column(title="Name"), Column(title="Size", format="count")), rows=rows)
+    write_pdf([Page(title="Long", blocks=(table,))], tmp_path / "report.pdf")
+    text = subprocess.run(["pdftotext", tmp_path / "report.pdf", "-"], capture_output=True, encoding="utf-8").stdout
+    assert {*words.split(), *(name for name, _ in rows[2:])} <= set(text.split()) and text.count("x") == 300
+    assert text.count("Name") == text.count("\f") > 2
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 def test_the_terminal_prints_text_as_written_in_any_encoding(page, encoding):
     stream = io.TextIOWrapper(io.BytesIO(), encoding)
