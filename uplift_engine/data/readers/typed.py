@@ -14,7 +14,7 @@ from uplift_engine.data.readers.raw import RawFile
 from uplift_engine.data.readers.rows import Rows
 from uplift_engine.messages import Question, UpliftError, listing
 
-RELEASED_CELLS = 4_000_000  # after so many, the memory of their text goes back to the system
+RELEASED_CELLS = 11_000_000  # after so many, the memory of their text goes back to the system
 _QUESTIONS = {
     "decimal": "Is that mark a decimal mark, or does it separate thousands? Say which mark the file uses for decimals: "
     "--set source.decimal=point or --set source.decimal=comma",
