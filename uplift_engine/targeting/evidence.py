@@ -18,6 +18,7 @@ from uplift_engine.scoring.graph import Node, constant
 from uplift_engine.targeting.results import Evidence, Line, Stage, Unseen
 
 FOLDS = 3
+MANY = 200_000  # training rows from which a fit on half of them stands in well enough, in half the time
 
 
 def responded(campaign: Campaign, rows: Ints) -> Floats:
@@ -99,10 +100,11 @@ def gather(campaign: Campaign, plan: Plan, models: Sequence[ModelResult], outcom
 
     def stage(turn: int | None) -> tuple[Stage, list[Node], Floats]:
         rows = campaign.rows(among=parts.training(turn))
-        fold = (campaign.lots(rows, (plan.seed, 99)) * FOLDS).astype(np.intp)
+        folds = FOLDS if len(rows) < MANY else 2
+        fold = (campaign.lots(rows, (plan.seed, 99)) * folds).astype(np.intp)
         whole = pool.submit(fit, rows, single or turn is None)
         fitted = np.empty((len(models), 3, len(rows)))
-        for part, found in enumerate(pool.map(lambda k: values(fit(rows[fold != k]), rows[fold == k]), range(FOLDS))):
+        for part, found in enumerate(pool.map(lambda k: values(fit(rows[fold != k]), rows[fold == k]), range(folds))):
             fitted[:, :, fold == part] = found
         nodes, held = whole.result(), campaign.rows(among=parts.fold == (parts.turns if turn is None else turn))
         judged, own = values(nodes, held), evaluate(nodes[::3], campaign.data, rows)
