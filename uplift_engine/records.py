@@ -13,6 +13,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 
+RARE = 5  # customers under which a value is not named or modelled by itself, since it could point at one of them
+
 
 def _take(value: Any, info: ValidationInfo) -> NDArray[Any]:
     if isinstance(value, str) and value not in (info.context or ()):

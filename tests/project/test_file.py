@@ -10,6 +10,7 @@ from tests.campaigns import campaign, project_of
 from uplift_engine.messages import UpliftError
 from uplift_engine.project.file import VERSION, load, save
 from uplift_engine.scoring.evaluate import evaluate
+from uplift_engine.scoring.score import score_table
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -54,6 +55,19 @@ def test_a_copy_without_rows_holds_no_customer_but_still_scores(project, tmp_pat
         assert not any(b"K-000" in archive.read(name) for name in archive.namelist())
     assert (again.data.rows, again.pending(), again.models()[0].held_out_scores) == (0, [], None)
     assert (scores(again, project.data) == scores(project, project.data)).all()
+
+
+def test_a_copy_without_rows_names_no_value_that_points_at_one_customer(tmp_path):
+    frame = campaign(2000)
+    frame["region"] = frame.region.mask(frame.index % 100 == 0, "only-" + frame.index.astype(str))
+    project = project_of(frame, "sub-area", settings={"fitting.sub_area.variable": "region", "screening.keep": 9})
+    project.build()
+    assert any("only-" in value for column in project.profile().columns for value in column.counts)
+    project.breakdown("region")
+    score_table(project, frame.assign(region="only-new"))
+    save(project, tmp_path / "p.uplift", rows=False)
+    with ZipFile(tmp_path / "p.uplift") as archive:
+        assert not any(b"only-" in archive.read(name) for name in archive.namelist())
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.dataset import Dataset, value_key
-from uplift_engine.records import Floats, Ints
+from uplift_engine.records import RARE, Floats, Ints
 from uplift_engine.scoring import graph
 from uplift_engine.scoring.kernels import steps
 
@@ -88,8 +88,8 @@ class Bins:
         return graph.Lookup(inputs=(index_or_last,), breaks=np.arange(self.count - 1) + 0.5, values=values)
 
 
-def binned(data: Dataset, name: str, rows: Ints, count: int) -> Bins:
-    """At most `count` ranges or labels, chosen from these rows alone."""
+def binned(data: Dataset, name: str, rows: Ints, count: int, least: int = RARE) -> Bins:
+    """At most `count` ranges or labels, chosen from these rows alone. A label has at `least` so many of them."""
     if data.kind(name) in ("number", "date"):
         values = numbers(data.table[name])[rows]
         missing = np.isnan(values)
@@ -100,7 +100,7 @@ def binned(data: Dataset, name: str, rows: Ints, count: int) -> Bins:
     codes, labels = levels(data.table[name])
     codes = codes[rows]
     sizes = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-    commonest = sorted(np.flatnonzero(sizes), key=lambda code: (-sizes[code], value_key(labels[code])))[:count]
+    commonest = sorted(np.flatnonzero(sizes >= least), key=lambda code: (-sizes[code], value_key(labels[code])))[:count]
     place = np.append(np.full(len(labels), len(commonest)), len(commonest) + 1)
     place[commonest] = np.arange(len(commonest))
     return Bins(data, name, place[codes], labels=tuple(labels[code] for code in commonest))

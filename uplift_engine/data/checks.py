@@ -25,7 +25,7 @@ def balance(campaign: Campaign) -> tuple[Balance, ...]:
 
     def largest(name: str) -> list[Floats]:
         ordered = data.kind(name) in ("number", "date")
-        values = numbers(data.table[name])[rows] if ordered else binned(data, name, rows, 50).codes
+        values = numbers(data.table[name])[rows] if ordered else binned(data, name, rows, 50, least=1).codes
         codes, found = np.isnan(values) if ordered else values, []
         for weight in weightings:
             counts = np.bincount(codes * width + group, weight, (int(codes.max()) + 1) * width).reshape(-1, width)

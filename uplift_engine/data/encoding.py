@@ -10,13 +10,12 @@ from uplift_engine.compiled import in_parallel
 from uplift_engine.data.bins import BLANK, OTHER, binned, category_node, edges_of, missing_node, number_node
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.dataset import Dataset
-from uplift_engine.records import Floats, Ints
+from uplift_engine.records import RARE, Floats, Ints
 from uplift_engine.scoring import graph
 from uplift_engine.scoring.kernels import steps
 
 BINS = 64
 LEVELS = 50  # a category's commonest values, which get a feature each
-RARE = 5  # customers under which a value, or being missing, gets no feature of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +98,7 @@ def _number(data: Dataset, name: str, rows: Ints) -> list[Encoded]:
 def _category(data: Dataset, name: str, rows: Ints) -> list[Encoded]:
     """Rare and unseen values share the flag of the others, or count as none of the known ones."""
     bins = binned(data, name, rows, LEVELS)
-    sizes = np.bincount(bins.codes, minlength=bins.count)
-    known = [label for label, size in zip(bins.labels, sizes, strict=False) if size >= RARE]
+    known = bins.labels
     flags = [
         (category_node(data, name, {label: 1}, 0, 0), label, bins.codes == index) for index, label in enumerate(known)
     ]

@@ -77,7 +77,7 @@ def choose(found: Customers, roles: Roles, design: dict[str, str]) -> Predictors
         elif data.kind(name) == "text":
             reason = "it is free text, with a different value for most customers"
         else:
-            bins = binned(data, name, rows, 60)
+            bins = binned(data, name, rows, 60, least=1)
             reasons = (leaks.outcome_leak(bins, rows, group, event) for event in events)
             reason = leaks.group_leak(bins, group) or next(filter(None, reasons), "")
             # These two also fit a column that drove the assignment, so the user's word on it settles them.

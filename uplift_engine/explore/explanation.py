@@ -40,7 +40,8 @@ def drivers(model: graph.Node, data: Dataset, rows: Ints, seed: int) -> dict[str
 
 def _changes(model: graph.Node, data: Dataset, rows: Ints, names: list[str], seed: int) -> dict[str, float]:
     table, own = data.table.select(list(graph.columns_of(model))).take(rows), np.arange(len(rows))
-    donor, change = np.random.default_rng(seed).permutation(own), {}
+    donor = np.random.default_rng(seed).permutation(own)
+    change: dict[str, float] = {}
     for start in range(0, len(names), MEASURED):
         batch = names[start : start + MEASURED]
         copies = {

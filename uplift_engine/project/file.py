@@ -21,8 +21,8 @@ from uplift_engine.messages import UpliftError
 from uplift_engine.output import replacing
 from uplift_engine.project.options import Plan
 from uplift_engine.project.project import Project
-from uplift_engine.project.results import Kept, ModelResult
-from uplift_engine.scoring.graph import Neighbours, walk
+from uplift_engine.project.results import Kept
+from uplift_engine.project.sharing import without_customers
 
 FORMAT, VERSION = "uplift-workbench-project", 1
 MOST_JSON = 500_000_000  # bytes
@@ -38,8 +38,7 @@ def save(project: Project, path: str | Path, rows: bool = True) -> None:
         reference(project)  # so that scoring need not prepare the campaign again
         if not rows:
             project.explain()
-    shareable = {slot: result for slot, result in project.results.items() if result.kind != "evidence"}
-    results = project.results if rows else {slot: _anonymous(result) for slot, result in shareable.items()}
+    results = project.results if rows else without_customers(project.results)
     arrays: dict[str, NDArray[Any]] = {}
     tables = {"data": project.data, "validation": project.validation_data}
     with replacing(path, project.inputs) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -57,15 +56,6 @@ def save(project: Project, path: str | Path, rows: bool = True) -> None:
                     table = table.schema.empty_table()
                 with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
                     pq.write_table(table, member, write_statistics=False)
-
-
-def _anonymous(result: Kept) -> Kept:
-    if not isinstance(result, ModelResult):
-        return result
-    changes: dict[str, Any] = {"held_out_scores": None}
-    if result.model and any(isinstance(node, Neighbours) for node in walk(result.model)):
-        changes |= {"model": None, "error": "It is made of customers' rows, so it was not saved with this copy."}
-    return result.model_copy(update=changes)
 
 
 def load(path: str | Path) -> Project:
