@@ -33,6 +33,8 @@ class Predictors(Grid):
 
     @property
     def summary(self) -> str:
+        if not self.session.status:
+            return f"{self.length:,} columns, not yet checked for IDs and give-aways."
         used = sum(map(self.used, self.names))
         return f"{used:,} of {self.length:,} columns are predictors, for {self.dataset.rows:,} rows."
 
