@@ -1,12 +1,11 @@
 """The statistics, and the public Python API. Its names are imported on first use, so that the window starts fast."""
 
-import ctypes
-import platform
 from importlib import import_module
 from typing import Any
 
-if platform.libc_ver()[0] == "glibc":  # it gives each thread a heap, and keeps the peak of each: a third more memory
-    ctypes.CDLL(None).mallopt(-8, 1)  # M_ARENA_MAX
+from uplift_engine import memory
+
+memory.share_heap()
 
 _HOMES = {
     "build": "api",

@@ -63,6 +63,8 @@ def verdict(advice: Advice, currency: str) -> Iterator[str]:
         lean = f"contact {_whom(advised, size)}" if advised else "contact nobody"
         yield f"Too close to call; on balance, {lean}."
         yield f"For {simple}, the expected {_earning(best, size, currency)}."
+        if advised and advice.limited:
+            yield f"In the model's unproven order, the held-out {_earning(advised, size, currency)}."
         yield f"Settling it would take {retest}." if retest else ""
     elif advised:
         yield f"Contact {_whom(advised, size)}. The expected {_earning(advised, size, currency)}."

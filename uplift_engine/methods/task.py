@@ -13,6 +13,7 @@ from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.encoding import Encoding, encode
 from uplift_engine.learners.design import Design, Learned, Problem
 from uplift_engine.learners.options import LEARNERS
+from uplift_engine.memory import give_back
 from uplift_engine.messages import UpliftError
 from uplift_engine.methods.options import METHODS, Fitting
 from uplift_engine.methods.results import Fit
@@ -64,8 +65,10 @@ class Training:
 
     def make_room(self, *forms: str) -> None:
         """In a large campaign, free some forms of the encoded rows, by default all. They are remade when asked for."""
-        for form in (forms or ("encoding", "frame", "terms", "tuning")) if self.large else ():
-            self._made.pop(form, None)
+        if self.large:
+            for form in forms or ("encoding", "frame", "terms", "tuning"):
+                self._made.pop(form, None)
+            give_back()
 
     @property
     def large(self) -> bool:

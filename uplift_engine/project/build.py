@@ -17,6 +17,7 @@ from uplift_engine.compiled import cores
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.explore.screening import kept_predictors
 from uplift_engine.learners.options import LEARNERS
+from uplift_engine.memory import give_back
 from uplift_engine.messages import UpliftError, counted
 from uplift_engine.methods.adjustment import adjustment
 from uplift_engine.methods.options import METHODS, ModelOptions
@@ -162,6 +163,7 @@ def fitting() -> Iterator[None]:
 def side_by_side(*experiments: Experiment) -> Iterator[ThreadPoolExecutor]:
     """Threads for whole fits. A large campaign takes one fit at a time, which bounds the memory."""
     workers = 1 if any(experiment.large for experiment in experiments) else cores()
+    give_back()
     pool = ThreadPoolExecutor(workers, initializer=threadpool_limits, initargs=(1,))
     try:
         with fitting():
