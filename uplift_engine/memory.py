@@ -1,4 +1,4 @@
-"""glibc's allocator keeps what is freed, for each thread. That adds a third to a build's memory."""
+"""glibc's allocator keeps what is freed, for each thread. That is a quarter of a build's memory."""
 
 import ctypes
 import platform

@@ -20,6 +20,7 @@ from uplift_engine.records import Result
 
 _KEPT: TypeAdapter[Kept] = TypeAdapter(Kept)
 SLOW = ("evidence", "readout")  # results that fit models or read a file, and so must be open to Cancel
+SLOW_IF_LARGE, LARGE = ("screening", "explanation"), 25_000_000  # cells
 
 
 class TooSlow(Exception):
@@ -33,7 +34,8 @@ class SharedProject(Project):
         def refuse() -> Remembered:
             raise TooSlow
 
-        return super().remember(slot, inputs, refuse if self.hurried and slot in SLOW else compute)
+        slow = SLOW + SLOW_IF_LARGE if self.data.rows * len(self.data.names) > LARGE else SLOW
+        return super().remember(slot, inputs, refuse if self.hurried and slot.split("/")[0] in slow else compute)
 
 
 def store(folder: Path, data: Dataset) -> str:

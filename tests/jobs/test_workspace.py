@@ -3,13 +3,15 @@ import subprocess
 import sys
 
 import pyarrow as pa
+import pytest
 
 from app.jobs import tasks
 from app.jobs.events import line
 from app.jobs.state import Snapshot
 from app.jobs.worker import _serve
-from app.jobs.workspace import Workspace, store
+from app.jobs.workspace import SharedProject, TooSlow, Workspace, store
 from uplift_engine.data.dataset import Dataset
+from uplift_engine.data.example import example
 from uplift_engine.project.options import Plan
 from uplift_engine.project.results import Overlaps
 
@@ -23,6 +25,17 @@ def test_results_pass_between_processes_as_they_are_added_replaced_and_dropped(t
         writer.keep(project)
         assert reader.project(snapshot).results == project.results
     assert reader.project(snapshot).data.table["x"].to_pylist() == [1, 2]
+
+
+def test_only_a_large_campaigns_screening_is_left_to_the_worker_that_can_be_cancelled(monkeypatch):
+    made = example(2000)
+    project = SharedProject(made.data, made.plan)
+    project.hurried, offer = True, project.overview().offers[0]
+    kept = project.screening(offer, "response")
+    monkeypatch.setattr("app.jobs.workspace.LARGE", 2000)
+    assert project.screening(offer, "response") is kept
+    with pytest.raises(TooSlow):
+        project.screening(offer, "sales")
 
 
 def test_running_out_of_memory_is_reported_in_plain_words(monkeypatch, tmp_path):
