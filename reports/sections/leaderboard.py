@@ -73,7 +73,7 @@ def _standings(board: Board, qinis: dict[str, Qini]) -> Table:
         Column(title="Ranking", help=f"{ALLOWED} That goes for the champion too."),
         *say.QINI_COLUMNS,
         Column(title="Adjusted p", format="p", help=f"One-sided. {ALLOWED}"),
-        *(Column(title=f"Against the {who}", help=SIDE) for who in ("leader", *RIVALS.values())),
+        *(Column(title=f"Against {who}", help=SIDE) for who in ("leader", *RIVALS.values())),
     )
     tones = {row: say.VERDICT_TONES[s.verdict] for row, s in enumerate(board.standings) if s.verdict != "unproven"}
     return Table(title="Leaderboard", columns=columns, rows=tuple(rows), tones=tones)

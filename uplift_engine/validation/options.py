@@ -11,7 +11,7 @@ class ValidationOptions(Options):
         "Validate on",
         "Models are judged on customers that they never saw (SAS: Data Partition).",
         choices={
-            "holdout": "A random share of customers",
+            "holdout": "A random share",
             "cv": "Every customer in turn (k-fold)",
             "time": "Later dates (folds through time)",
             "file": "A second file",

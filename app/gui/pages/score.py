@@ -38,7 +38,7 @@ class Scoring(QFrame):
         fits = [fit for fit in status.models if not fit.error] if status else []
         models = {(fit.name, fit.offer): f"{fit.offer}: " * several + fit.name for fit in fits}
         current = self.model.value if self.model.value in models else None
-        self.model.offer([(None, "The advice, or the champion"), *models.items()], current)
+        self.model.offer([(None, "Advice or champion"), *models.items()], current)
 
     @property
     def _which(self) -> tuple[list[str], dict[str, Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QItemSelection, QModelIndex, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from app.gui import theme
 from app.gui.actions import STEPS
@@ -28,7 +28,7 @@ class Steps(QListWidget):
         self.chosen = chosen
         self.entries: list[tuple[str, View | None]] = []
         self.last = {step: views_of(step)[0] for step in STEPS}
-        self.setFixedWidth(184)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
         self.setIconSize(QSize(22, 22))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for step in self.last:
@@ -53,6 +53,10 @@ class Steps(QListWidget):
             state = "" if view else states.get(step, "")
             self.item(index).setIcon(self._badge("" if view else str(list(STEPS).index(step) + 1), state))
             self.item(index).setToolTip(view.title if view else said.get(state, ""))
+
+    def sizeHint(self) -> QSize:
+        """Room for the badges and the longest title, in whatever font the system has."""
+        return QSize(62 + max(self.fontMetrics().horizontalAdvance(view.title) for view in VIEWS.values()), 0)
 
     def moveCursor(self, action: QListWidget.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         """The up arrow passes over the present step's own heading."""
