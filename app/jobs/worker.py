@@ -63,6 +63,7 @@ def _listen(source: BinaryIO, requests: SimpleQueue[bytes]) -> None:
 
 def _serve(request: dict[str, Any], sink: BinaryIO) -> None:
     from app.jobs.tasks import run
+    from uplift_engine.memory import give_back
     from uplift_engine.messages import Question, UpliftError
 
     def send(kind: Kind, value: object) -> None:
@@ -80,6 +81,7 @@ def _serve(request: dict[str, Any], sink: BinaryIO) -> None:
     except Exception as error:
         text = f"This step met a fault in Uplift Workbench ({type(error).__name__}). Your project is unchanged."
         send("failed", Failure(text, "fault", trace=traceback.format_exc()))
+    give_back()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from sklearn.metrics import log_loss
 
 from uplift_engine.trees.ensembles import LOTS, boosted, forest, numbers_of, rows_of, shrunk
 from uplift_engine.trees.grower import Grower, Growth
+from uplift_engine.trees.histogram import COUNT
 from uplift_engine.trees.rules import NEWTON, T_SQUARED
 
 BINS = np.array([2, 5, 9, 30, 64])
@@ -94,6 +95,17 @@ def test_a_customers_held_out_prediction_ignores_their_own_outcome():
         before, after = fit(total).held, fit(flipped).held
         assert before[lot == 7] == pytest.approx(after[lot == 7], abs=1e-6)
         assert abs(before - after).max() > 0.005
+
+
+@pytest.mark.parametrize(("enough", "grown_on"), [(10**6, 2000), (600, 600), (1, 100)])
+def test_a_large_campaigns_trees_grow_on_a_bounded_sample_and_still_predict_everyone(monkeypatch, enough, grown_on):
+    monkeypatch.setattr("uplift_engine.trees.ensembles.LARGE", 0)
+    monkeypatch.setattr("uplift_engine.trees.ensembles.ENOUGH", enough)
+    codes, group, _, _ = drawn(3, 6000)
+    grower, planted = Grower(codes, codes.T.copy(), BINS, group, Growth(1, 10)), codes[:, 0] - 0.5
+    found = forest(grower, planted, np.ones(6000), np.arange(6000) // 100, 20, 0)
+    assert {tree.sums[0, :, COUNT].sum() for tree in found.trees} == {grown_on}
+    assert np.corrcoef(found.held, planted)[0, 1] > 0.99
 
 
 def test_boosting_nearly_reaches_the_loss_of_the_planted_odds_and_stops_early_on_noise():

@@ -18,7 +18,7 @@ from uplift_engine.trees.histogram import TOTAL, WEIGHT, Rows, Singles
 
 LOTS = 60  # customers are dealt into lots, from which folds and half-samples are made
 LARGE = 100_000  # customers from which trees take a smaller share of them, and folds are fewer
-ENOUGH = 300_000  # customers for one boosted tree
+ENOUGH = 300_000  # customers for one tree
 DOUBT = 12.0  # the t² at which a forest's split keeps half of its size; about the best that noise gives
 # From the scores of some rows: minus the loss's first derivative, and its second.
 Slopes = Callable[[Singles, slice | Ints], tuple[Singles, Singles]]
@@ -79,11 +79,13 @@ def forest(grower: Grower, total: Floats, weight: Floats, lot: Ints, count: int,
     """
     numbers, noise = numbers_of(total, weight), float(np.square(total).sum() / weight.sum())
     used, pairs, size = weight > 0, -(-count // 2), len(lot)
+    place = np.arange(LOTS) % (LOTS // 2)  # of a lot within its half
+    grows = ((place % 3 > 0) | (size < LARGE)) & (place < 1.5 * LOTS * ENOUGH / used.sum() + 1)
 
     def pair(number: int) -> tuple[list[Tree], list[Floats], Singles]:
         random, held = np.random.default_rng([seed, number]), np.zeros(size, np.float32)
         order = random.permutation(LOTS)
-        halves, drawn = (order < LOTS // 2, order >= LOTS // 2), (order % 3 > 0) | (size < LARGE)
+        halves, drawn = (order < LOTS // 2, order >= LOTS // 2), grows[order]
         trees = [grower.grow(numbers, rows_of((half & drawn).take(lot) & used), random) for half in halves]
         values = [shrunk(tree, noise, DOUBT) for tree in trees]
         for tree, own, half in zip(trees, values, halves, strict=True):
