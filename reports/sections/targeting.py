@@ -51,6 +51,11 @@ def _simple(advice: Advice) -> str:
     return simple + f" with {offer_name(next(iter(advice.best_simple.shares)))}" * (len(advice.simple) > 1)
 
 
+def _unproven_order(advice: Advice) -> bool:
+    """Whether the model fills limited places without having beaten a random pick."""
+    return advice.action == "everyone" and advice.limited
+
+
 def verdict(advice: Advice, currency: str) -> Iterator[str]:
     """The advice, and then why."""
     size, advised = advice.audience, advice.advised
@@ -59,15 +64,16 @@ def verdict(advice: Advice, currency: str) -> Iterator[str]:
     retest = f"a test of about {float(f'{advice.retest:.2g}'):,.0f} customers" if advice.retest else ""
     if advice.retest and advice.retest > 100 * advice.judges:
         retest = "a test over a hundred times as large"
+    whose = "In the model's unproven order, the held-out" if _unproven_order(advice) else "The expected"
     if advice.close:
         lean = f"contact {_whom(advised, size)}" if advised else "contact nobody"
         yield f"Too close to call; on balance, {lean}."
         yield f"For {simple}, the expected {_earning(best, size, currency)}."
         if advised and advice.limited:
-            yield f"In the model's unproven order, the held-out {_earning(advised, size, currency)}."
+            yield f"{whose} {_earning(advised, size, currency)}."
         yield f"Settling it would take {retest}." if retest else ""
     elif advised:
-        yield f"Contact {_whom(advised, size)}. The expected {_earning(advised, size, currency)}."
+        yield f"Contact {_whom(advised, size)}. {whose} {_earning(advised, size, currency)}."
     else:
         yield "Contact nobody."
         loss = f"For {simple}, the expected {_earning(best, size, currency)}."
@@ -147,7 +153,7 @@ def _figures(advice: Advice, currency: str) -> KeyFigures:
             Figure(label="Contacts", value=round(depth * size), format="count", detail=f"{depth:.1%} of {size:,}"),
             Figure(label="Cost", value=cost * size, format="money", detail="contacts and expected incentives"),
             Figure(
-                label="Expected profit",
+                label="Held-out profit" if _unproven_order(advice) and not advice.own else "Expected profit",
                 value=profit * size,
                 format="money",
                 detail=_ends(chosen.profit, size, currency) if chosen else "",

@@ -64,6 +64,13 @@ def test_each_kind_of_advice_is_put_into_words(project, economics, words):
     assert words in said(priced(project, value=20, **economics), "targeting")
 
 
+def test_the_profit_of_an_unproven_order_is_not_called_expected(project):
+    project = priced(project, value=20, contact_cost=0, contacts=11_900)
+    assert "In the model's unproven order, the held-out profit" in said(project, "targeting")
+    cards = next(block for block in VIEWS["targeting"].page(project, Selection()).blocks if hasattr(block, "figures"))
+    assert [card.label for card in cards.figures] == ["Contacts", "Cost", "Held-out profit", "ROI"]
+
+
 def test_the_what_if_is_as_worked_by_hand(project):
     found = what_if(priced(project, margin=0.4, contact_cost=1, incentive_cost=3, audience=50_000), "letter")
     top = {outcome: table.ranks[0].observed for outcome, table in project.model().validation.items()}
