@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,20 +87,22 @@ class Design:
         features = self.encoding.features
         return np.array([np.searchsorted(f.edges, f.mean) - 0.5 if self.binned else 0.0 for f in features])
 
-    def matrix(self, rows: Ints | Flags | None = None) -> NDArray[np.float32]:
-        """A row per customer, stored column by column."""
+    def matrix(
+        self, rows: Ints | Flags | None = None, order: Literal["C", "F"] = "F", kind: str = "f4"
+    ) -> NDArray[Any]:
+        """A row per customer, by default stored column by column."""
         source: NDArray[Any] = self.encoding.codes if self.binned else self.encoding.scaled
         wanted = np.arange(source.shape[1])[slice(None) if rows is None else rows]
-        size = len(source)
-        columns = np.empty((size + (self.switch is not None) + size * self.products, len(wanted)), np.float32)
-        for feature in range(size):
-            columns[feature] = source[feature].take(wanted)
-        if self.switch is not None:
-            columns[size] = self.switch[wanted]
-        if self.products:
-            np.subtract(columns[:size], self._centres().astype(np.float32)[:, None], out=columns[size + 1 :])
-            columns[size + 1 :] *= columns[size]
-        return columns.T
+        size, centres = len(source), self._centres().astype(np.float32)[:, None]
+        whole = np.empty((len(wanted), size + (self.switch is not None) + size * self.products), kind, order)
+        for start in range(0, len(wanted), 2000):  # blocks that fit in the cache
+            own, columns = wanted[start : start + 2000], whole[start : start + 2000].T
+            columns[:size] = source.take(own, axis=1)
+            if self.switch is not None:
+                columns[size] = self.switch[own]
+            if self.products:
+                columns[size + 1 :] = (columns[:size] - centres) * columns[size]
+        return whole
 
     def basis(self, switch: float = 0.0) -> Basis:
         """For scoring with the switch at this value."""
@@ -120,7 +122,7 @@ class Design:
 class Problem:
     """What a learner is given. Where `binary`, y is 0 or 1 and the learner predicts its probability."""
 
-    x: NDArray[np.float32]
+    x: NDArray[np.floating[Any]]
     y: Floats
     weight: Floats
     binary: bool

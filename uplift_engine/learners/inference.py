@@ -1,5 +1,6 @@
-"""Unpenalised regressions by statsmodels, with the covariance of their estimates."""
+"""Unpenalised regressions, with the covariance of their estimates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,6 @@ from numpy.typing import NDArray
 from statsmodels.discrete.discrete_model import Logit
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.regression.linear_model import WLS
 
 from uplift_engine.records import Flags, Floats
 
@@ -53,9 +53,23 @@ def independent(x: NDArray[np.float32], candidates: Flags) -> Flags:
 
 
 def least_squares(x: NDArray[np.float32], y: Floats, weight: Floats) -> Inference:
-    """With White's standard errors, since the spread of sales grows with their level."""
-    fit = WLS(y, np.column_stack([np.ones(len(y)), x]), weight, hasconst=True).fit(method="qr", cov_type="HC1")
-    return Inference(fit.params, fit.cov_params(), fit.fittedvalues, np.zeros(x.shape[1], bool))
+    """With White's standard errors (HC1), since the spread of sales grows with their level.
+
+    The sums are taken over blocks. statsmodels' WLS gives the same figures, but holds five copies of the rows.
+    """
+
+    def blocks() -> Iterator[tuple[slice, Floats]]:
+        for part in (slice(start, start + 2000) for start in range(0, len(y), 2000)):
+            yield part, np.column_stack([np.ones(len(y[part])), x[part]])
+
+    def gram(scale: Floats) -> Floats:
+        return np.asarray(sum(block.T @ (block * scale[part, None]) for part, block in blocks()))
+
+    inverse = np.linalg.inv(gram(weight))
+    estimates = inverse @ sum(block.T @ (weight[part] * y[part]) for part, block in blocks())
+    fitted = np.concatenate([block @ estimates for _, block in blocks()])
+    covariance = inverse @ gram((weight * (y - fitted)) ** 2) @ inverse * len(y) / ((len(y) - len(inverse)) or np.nan)
+    return Inference(estimates, covariance, fitted, np.zeros(x.shape[1], bool))
 
 
 def logit(x: NDArray[np.float32], y: Floats, weight: Floats, units: Floats) -> Inference:

@@ -29,10 +29,11 @@ def fit_logistic(problem: Problem, fitting: "Fitting") -> Learned:
 
 
 def fit_linear(problem: Problem, fitting: "Fitting") -> Learned:
+    """It overwrites `problem.x`, which saves a copy."""
     options = fitting.regression
     if options.penalty == "l1":
         model = Lasso(alpha=1 / (options.c * len(problem.y)))
     else:
-        model = Ridge(alpha=1 / options.c, solver="lsqr", tol=1e-6)
+        model = Ridge(alpha=1 / options.c, solver="lsqr", tol=1e-6, copy_X=False)
     model.fit(problem.x, problem.y, sample_weight=problem.weight)
     return Learned(lambda basis: basis.linear(model.coef_, model.intercept_))

@@ -16,6 +16,7 @@ class Learner:
     linear: bool = False
     regresses: bool = False  # also fits a target that is not 0 or 1
     binned: bool = False  # takes bin numbers rather than standardised values
+    kind: str = "f4"  # the floats that its library works in
     settings: tuple[str, ...] = ()  # the groups of `Fitting` that it reads
 
 
@@ -55,6 +56,7 @@ LEARNERS = {
         BOTH,
         regresses=True,
         binned=True,
+        kind="f8",
         settings=("boosting",),
     ),
     "svm": Learner(
@@ -75,6 +77,7 @@ LEARNERS = {
         "Naive Bayes",
         "Takes the variables as independent, so its uplift is rescaled on held-out training rows.",
         "bayes:fit_bayes",
+        kind="f8",
         linear=True,
     ),
     "knn": Learner(

@@ -12,15 +12,16 @@ def _outcome(task: Task, group: bool | None) -> Floats:
 
 
 def _learned(task: Task, target: Floats, weight: Floats, rows: Flags | None = None) -> Node:
+    task.training.make_room("frame", "terms")
     design = task.design()
     return task.learn(design, target, weight, rows, binary=False).node(design.basis())
 
 
 def x_learner(task: Task) -> Fit:
     """(1 - e)·f1 + e·f0, with f1 fitted to Y - m0 in test and f0 to m1 - Y in control (Künzel et al. 2019)."""
-    sample = task.sample
-    test = _learned(task, sample.y - _outcome(task, False), sample.weight, sample.treated)
-    control = _learned(task, _outcome(task, True) - sample.y, sample.weight, ~sample.treated)
+    sample, m1, m0 = task.sample, _outcome(task, True), _outcome(task, False)
+    test = _learned(task, sample.y - m0, sample.weight, sample.treated)
+    control = _learned(task, m1 - sample.y, sample.weight, ~sample.treated)
     return Fit(test * (1 - sample.share) + control * sample.share)
 
 

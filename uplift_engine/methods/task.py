@@ -101,12 +101,14 @@ class Task:
         y, weight = y[rows], weight[rows]
         if np.ptp(y) == 0:
             return Learned.constant(y[0])
-        problem = Problem(design.matrix(rows), y, weight / weight.mean(), binary, self.training.seed)
+        learner = LEARNERS[str(self.learner)]
+        x = design.matrix(rows, "F" if design.binned else "C", learner.kind)  # or scikit-learn would make a copy
+        problem = Problem(x, y, weight / weight.mean(), binary, self.training.seed)
         if self.training.tuning:
             parts = (rows, y, weight, np.empty(0) if design.switch is None else design.switch)
             key = (self.learner, binary, design.products, *(sha256(part.tobytes()).digest() for part in parts))
             problem = replace(problem, memory=self.training.shared(key, dict))
-        return cast(Learned, imported("learners", LEARNERS[str(self.learner)].fit)(problem, self.fitting))
+        return cast(Learned, imported("learners", learner.fit)(problem, self.fitting))
 
     def shared(self, name: Hashable, make: Callable[[], Shared]) -> Shared:
         """A fit that any method with this outcome, learner and settings may reuse."""
