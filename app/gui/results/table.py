@@ -81,7 +81,8 @@ class TableView(QTableView):
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         for row in range(grid.length if slack or self._wrapped else 0):
-            long = [(widths[n] - PADDING + 3, text) for n in slack if " " in (text := grid.text(row, n))]
+            cells = ((widths[n] - PADDING + 3, grid.text(row, n)) for n in slack)
+            long = [(width, text) for width, text in cells if " " in text or len(text) > 10]
             heights = [metrics.boundingRect(0, 0, w, 0, Qt.TextFlag.TextWordWrap, text).height() for w, text in long]
             self.setRowHeight(row, max([ROW_HEIGHT, *(height + 11 for height in heights)]))
         self._wrapped = bool(slack)
