@@ -74,10 +74,14 @@ def qini_chart(models: Sequence[ModelResult], outcome: Outcome) -> Chart:
     )
 
 
+def precedence(model: ModelResult, outcome: Outcome) -> tuple[bool, bool]:
+    """The outcome's champion first, then the response model that it must beat. Charts give colours in this order."""
+    return not (model.champion and model.outcome == outcome), model.method != "response"
+
+
 def _judged(project: Project, offer: str, outcome: Outcome) -> list[ModelResult]:
-    """The outcome's champion first, then the response model that it must beat."""
     judged = [m for m in fitted(project, offer) if outcome in m.validation and m.validation[outcome].qini]
-    return sorted(judged, key=lambda m: (not (m.champion and m.outcome == outcome), m.method != "response"))
+    return sorted(judged, key=lambda m: precedence(m, outcome))
 
 
 def _opening(judged: Sequence[ModelResult], outcome: Outcome) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reports.blocks import Block, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
-from reports.sections.comparison import NOTHING, qini_chart
+from reports.sections.comparison import NOTHING, precedence, qini_chart
 from reports.sections.leaderboard import boards, entrants, finding
 from reports.sections.picks import pick_model, pick_offer, pick_outcome
 from reports.sections.wording import UNITS
@@ -97,13 +97,8 @@ def strategies(project: Project, selection: Selection) -> Iterator[Block]:
     yield heat_map(entered)
     text = f"{Q_PCT} It uses outcomes as counted and has no interval: the leaderboard says which differences are real."
     yield Note(text=text, style="small")
-
-    def colour(model: ModelResult) -> tuple[bool, bool]:
-        """The order that gives the champion and the response model their colours on the Qini page."""
-        return model.name != board.champion, model.name != board.baseline
-
     main = [pair for pair in entered if pair[0].name in (board.champion, board.baseline, board.standings[0].name)]
-    main.sort(key=lambda pair: colour(pair[0]))
+    main.sort(key=lambda pair: precedence(pair[0], outcome))
     yield from (qini_chart([model for model, _ in main], outcome), decile_bars(main, outcome))
     families = {_strategy(one.method): [m for m in models if m.method == one.method] for one in models}
     families = {title: own for title, own in families.items() if len(own) > 1}
@@ -111,7 +106,7 @@ def strategies(project: Project, selection: Selection) -> Iterator[Block]:
         families["other models" if families else "all models"] = rest
     for title, own in families.items():
         if len(own) > 1:
-            chart = qini_chart(sorted(own, key=colour), outcome)
+            chart = qini_chart(sorted(own, key=lambda model: precedence(model, outcome)), outcome)
             yield chart.model_copy(update={"title": f"Gain against a random choice: {title}"})
         if folded:
             yield fold_boxes(own, outcome, title)

@@ -69,7 +69,7 @@ def verdict(advice: Advice, currency: str) -> Iterator[str]:
         lean = f"contact {_whom(advised, size)}" if advised else "contact nobody"
         yield f"Too close to call; on balance, {lean}."
         yield f"For {simple}, the expected {_earning(best, size, currency)}."
-        if advised and advice.limited:
+        if advised and _unproven_order(advice):
             yield f"{whose} {_earning(advised, size, currency)}."
         yield f"Settling it would take {retest}." if retest else ""
     elif advised:
