@@ -19,7 +19,11 @@ class Question(UpliftError):
 
 
 class Notice(BaseModel):
-    """A line of the log and of the workbook's notes. `rows` counts the rows that it left out, if any."""
+    """A line of the log and of the workbook's notes. `rows` counts the rows that it left out, if any.
+
+    `text` goes into reports, so it never quotes a customer's value or a path. Such things go in `examples`, which only
+    the analyst sees.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -27,6 +31,14 @@ class Notice(BaseModel):
     text: str
     level: Literal["note", "warning"] = "note"
     rows: int = 0
+    examples: tuple[str, ...] = ()
+
+    @property
+    def with_examples(self) -> str:
+        """The text for the analyst's own screen and log."""
+        if not self.examples:
+            return self.text
+        return f"{self.text} For example: {listing(self.examples)}."
 
 
 def listing(names: list[str] | tuple[str, ...], most: int = 8) -> str:

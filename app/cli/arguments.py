@@ -136,7 +136,7 @@ def progress(text: str) -> None:
 
 def log(notices: Iterable["Notice"]) -> None:
     for notice in notices:
-        progress(f"{notice.level.upper()}: {notice.text}")
+        progress(f"{notice.level.upper()}: {notice.with_examples}")
 
 
 def show(*pages: "Page") -> None:
