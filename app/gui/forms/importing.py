@@ -16,10 +16,13 @@ from app.jobs.events import Failure
 from reports.blocks import Column, Table
 from uplift_engine.data.dataset import Kind
 from uplift_engine.data.readers.options import ENCODINGS, SEPARATORS, TEXT_SUFFIXES, ImportOptions
+from uplift_engine.messages import Notice
 from uplift_engine.options import hint
 
 if TYPE_CHECKING:
     from app.gui.window import Window
+
+MOST_BANNERS = 3  # more would push the rows out of sight; the log has them all after the import
 
 
 class ImportSheet(Sheet):
@@ -94,7 +97,10 @@ class ImportSheet(Sheet):
             accept = partial(self._set, "missing_codes", (*self.draft.value.missing_codes, code))
             text = f"{code:.0f} looks like a code for a missing value in {where}."
             notes.append(banner(text, "warning", {f"Read {code:.0f} as missing": accept}))
-        refill(self.banners, *notes[:3])
+        notices = [Notice.model_validate(notice) for notice in found["notices"]]
+        for notice in sorted(notices, key=lambda notice: notice.level != "warning"):
+            notes.append(banner(notice.with_examples, "warning" if notice.level == "warning" else ""))
+        refill(self.banners, *notes[:MOST_BANNERS])
         columns = tuple(Column(title=f"{c['name']}\n{c['kind']}", help=c["label"]) for c in found["columns"])
         self.table.present(Cells(Table(columns=columns, rows=found["rows"]), ""))
         self._list()

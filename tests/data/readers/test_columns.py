@@ -126,7 +126,8 @@ def test_a_control_group_called_none_stays_beside_numeric_offers(read_column):
 def test_stray_values_are_named_and_only_plain_words_in_a_measure_are_dropped(cells, kind, last, read_column):
     data = read_column(cells)
     assert (data.kind("x"), values(data)[-1]) == (kind, last)
-    assert [(notice.level, f"'{cells[-1]}'" in notice.text) for notice in data.source.notices] == [("warning", True)]
+    assert [(notice.level, notice.examples) for notice in data.source.notices] == [("warning", (cells[-1],))]
+    assert cells[-1] not in data.source.notices[0].text
 
 
 def test_dates_that_a_spreadsheet_half_converted_are_pointed_out(read_column):

@@ -149,3 +149,22 @@ def test_two_thousand_columns_are_read(read_text):
 def test_the_options_load_no_table_library():
     check = "import sys, uplift_engine.data.readers.options; sys.exit('pyarrow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_only_the_examples_of_a_notice_quote_a_cell(read_text):
+    rows = "".join(f"{n},{n + 20},{n}\n" for n in range(40))
+    data = read_text(f"Made for Ann Lee\nid,age,phone\n{rows}40,ann@example.com,+44 77-123\n")
+    assert [notice.examples for notice in data.source.notices] == [
+        ("Made for Ann Lee",),
+        ("ann@example.com",),
+        ("+44 77-123",),
+    ]
+    for notice in data.source.notices:
+        assert notice.examples[0] not in notice.text
+
+
+def test_stacked_files_of_one_name_are_told_apart_without_their_paths(tmp_path, save):
+    for month in ("may", "june"):
+        (tmp_path / month).mkdir()
+    data = read([save("x\n1\n", "may/cells.csv"), save("x\n2\n", "june/cells.csv")])
+    assert data.table["source"].to_pylist() == ["cells (may)", "cells (june)"]

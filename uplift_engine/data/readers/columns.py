@@ -1,6 +1,7 @@
 """Give one column its kind and its values."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -10,9 +11,10 @@ from uplift_engine.data.dataset import Kind, value_key
 from uplift_engine.data.readers import categories, dates, numbers
 from uplift_engine.data.readers.categories import FEW_VALUES, Values, as_text
 from uplift_engine.data.readers.numbers import MISSING_WORDS, Unsettled
-from uplift_engine.messages import Notice, listing
+from uplift_engine.messages import Notice
 
 STRAY_SHARE = 0.2  # with more words than this, a column is not one of numbers or dates
+MOST_EXAMPLES = 5  # enough to recognise the stray values of a column by
 _DATE_NAME = re.compile(r"date|datum|fecha|day|(^|[_ ])(dt|dob|on|at)($|[_ ])", re.IGNORECASE)
 _CODE_NAME = re.compile(r"(?i:(^|[_ ])id($|[_ ])|(id|key|no|nr|num|number|code)$|zip|post|phone)")
 
@@ -177,7 +179,7 @@ class Column:
         if mark:
             self.styles["decimal"] = mark
         if len(signs := spelled.currencies()) > 1:
-            self._warn("currencies", f"mixes {listing(signs)}. The amounts were read as they stand, not converted.")
+            self._warn("currencies", "mixes currencies. The amounts were read as they stand, not converted.", signs)
         return self._from_numbers(found.take(values.positions))
 
     def _dates(self, written: pa.Array, values: Values) -> pa.ChunkedArray | None:
@@ -206,7 +208,8 @@ class Column:
             first = pc.index(stray.take(values.positions), True).as_py()
             raise Misfit(first, str(written[values.positions[first].as_py()]))
         strays = written.filter(stray)
-        text = f"holds {kind}s, but also {listing(strays[:1000].sort().to_pylist(), 5)} in {count:,} of its rows"
+        examples = strays[:MOST_EXAMPLES].sort().to_pylist()
+        text = f"holds {kind}s, but also other values in {count:,} of its rows"
         if self.kind is None:
             measure = len(found) - found.null_count > FEW_VALUES
             words = not pc.match_substring_regex(strays, r"\d").true_count
@@ -214,13 +217,16 @@ class Column:
             if not (measure and words and (rare or len(strays) <= 3)):
                 # '5+', 'A123' or a group called 'control' says something that would be lost.
                 if rare:
-                    self._warn("stray-values", f"{text}, so it stays words. To drop those values: {self.setting(kind)}")
+                    remedy = f"Use {self.setting(kind)} to drop those values."
+                    self._warn("stray-values", f"{text}, so it stays words. {remedy}", examples)
                 return False
-        self._warn("stray-values", f"{text}. Those were read as missing.")
+        self._warn("stray-values", f"{text}. Those were read as missing.", examples)
         return True
 
-    def _warn(self, code: str, text: str) -> None:
-        self.notices.append(Notice(code=code, text=f"Column '{self.name}' {text}", level="warning"))
+    def _warn(self, code: str, text: str, examples: Sequence[str] = ()) -> None:
+        """Add a warning about this column. Values from its cells belong in `examples`, never in `text`."""
+        text = f"Column '{self.name}' {text}"
+        self.notices.append(Notice(code=code, text=text, level="warning", examples=tuple(examples)))
 
 
 def _simplest(stored: pa.ChunkedArray) -> pa.ChunkedArray:

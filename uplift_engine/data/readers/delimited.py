@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,7 +19,7 @@ from uplift_engine.data.readers.options import SEPARATORS, ImportOptions
 from uplift_engine.data.readers.raw import RawFile
 from uplift_engine.data.readers.rows import ragged_row
 from uplift_engine.data.readers.text import TextFile, count
-from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.messages import Notice, UpliftError
 
 BLOCKS_IN_PART = 8
 csv.field_size_limit(2**31 - 1)
@@ -54,8 +54,11 @@ def open_text(path: Path, options: ImportOptions, zipped: bool) -> RawFile:
     raw.least_bytes = file.size * 2 // 3  # the first rows may be shorter, or pack tighter, than the rest
     raw.least_rows = raw.least_bytes * len(lines) // sum(map(len, lines))
     if len(file.members) > 1 and not options.sheet:
-        text = f"{raw.name} holds {listing(file.members)}. Only '{file.member}' was read; source.sheet chooses another."
-        raw.notices.append(Notice(code="sheet", text=text, level="warning"))
+        # An archive may keep the folders of the disk that it was made on.
+        chosen = PureWindowsPath(str(file.member)).name
+        others = tuple(member for member in file.members if member != file.member)
+        text = f"Only '{chosen}' of the {len(file.members)} files in {raw.name} was read. source.sheet chooses another."
+        raw.notices.append(Notice(code="sheet", text=text, level="warning", examples=others))
     return raw
 
 

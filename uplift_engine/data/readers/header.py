@@ -29,9 +29,9 @@ def place_header(raw: RawFile, head: list[list[str]], chosen: int | None) -> int
     raw.headers = head[top] if named else []
     raw.header_row, raw.first_row = (top + 1) * named, top + named + 1
     if top:
-        title = " ".join(filter(None, head[filled[0]]))[:60]
-        text = f"Rows above the table in {raw.name} were left out: {top}" + f", from '{title}'" * (filled[0] < top)
-        raw.notices.append(Notice(code="title-rows", text=f"{text}.", rows=top))
+        titles = [" ".join(filter(None, head[number]))[:60] for number in filled if number < top]
+        text = f"Rows above the table in {raw.name} were left out: {top}."
+        raw.notices.append(Notice(code="title-rows", text=text, rows=top, examples=tuple(titles[:1])))
     if not named and chosen is None:
         text = f"{raw.name} seems to have no column names, so they are numbered. If it has: --set source.header_row="
         raw.notices.append(Notice(code="no-header", text=f"{text}{top + 1}", level="warning"))

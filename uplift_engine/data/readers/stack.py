@@ -54,15 +54,22 @@ def stacked(
             notices.append(Notice(code="stack-columns", text=text, level="warning"))
     while value_key(source_column) in names:
         source_column += "_file"
-    labels = next(
-        labels
-        for labels in ([path.stem for path in paths], [path.name for path in paths], [str(path) for path in paths])
-        if len(set(map(value_key, labels))) == len(paths) or labels[0] == str(paths[0])
-    )
+    labels = _labels(paths)
     origins = pa.chunked_array([pa.repeat(label, file.rows) for label, file in zip(labels, files, strict=True)])
     columns[source_column] = Column(source_column, "category").convert(origins)
     name = f"{paths[0].name} and {len(paths) - 1} more"
     return Dataset(pa.table(columns), Source(name=name, columns=notes, notices=tuple(notices)))
+
+
+def _labels(paths: Sequence[Path]) -> list[str]:
+    """What tells the files apart in the source column. Reports show it, so it is never a whole path."""
+    stems = [path.stem for path in paths]
+    names = [path.name for path in paths]
+    in_folders = [f"{path.stem} ({path.absolute().parent.name})" for path in paths]
+    for labels in (stems, names, in_folders):
+        if len(set(map(value_key, labels))) == len(paths):
+            return labels
+    return [f"{stem} ({number})" for number, stem in enumerate(stems, 1)]
 
 
 def _having(files: list[Dataset], key: str) -> list[tuple[Dataset, str]]:
