@@ -43,7 +43,8 @@ def store(folder: Path, data: Dataset) -> str:
     table = data.stored()
     name = f"{hashlib.sha256(table.schema.serialize()).hexdigest()[:24]}.arrow"
     if not (folder / name).exists():
-        with replacing(folder / name) as draft, pa.ipc.new_file(str(draft), table.schema) as writer:
+        # Arrow's writer leaves a file that it opened itself open, and Windows renames no open file.
+        with replacing(folder / name) as draft, draft.open("wb") as file, pa.ipc.new_file(file, table.schema) as writer:
             writer.write_table(table)
     return name
 
