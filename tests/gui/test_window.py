@@ -113,11 +113,12 @@ def test_an_ambiguous_date_is_asked_about_and_a_missing_code_proposed(newcomer, 
     assert str(table["joined"][0]) == "2026-04-01" and table["income"].null_count == 429
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # the only form that PySide6 6.8 has is deprecated later
 def test_dropped_files_are_stacked(newcomer, campaign, tmp_path):
     files = QMimeData()
     files.setUrls([QUrl.fromLocalFile(path) for path in (campaign, write_campaign(tmp_path / "autumn.csv", 500))])
     how = (Qt.DropAction.CopyAction, files, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    for event in (QDragEnterEvent(QPointF(300, 300), *how), QDropEvent(QPointF(300, 300), *how)):
+    for event in (QDragEnterEvent(QPoint(300, 300), *how), QDropEvent(QPointF(300, 300), *how)):
         QApplication.sendEvent(newcomer.window, event)
     assert newcomer.wait().session.data.rows == 3500
 
