@@ -40,17 +40,39 @@ def _asked(settings: list[str] | None, output: Path | None, *used: str) -> a.Cho
     return a.changes(settings, *dict.fromkeys(used))
 
 
+def _stamp_if_replaced(project: Path | None, output: Path | None) -> str:
+    """The stamp of a project that will be saved over itself, else nothing. Take it before the project is opened."""
+    from uplift_engine.output import stamp
+
+    if project and output and project.resolve() == output.resolve():
+        return stamp(output)
+    return ""
+
+
+def _save(project: "Project", output: Path, expected: str) -> None:
+    from uplift_engine.messages import Question
+    from uplift_engine.project.file import save
+
+    try:
+        save(project, output, rows=bool(project.data.rows), expected=expected)
+    except Question as question:
+        a.refuse(f"{question} Your changes were not saved. Run the command again, or give -o another name.")
+
+
 def _deliver(
-    project: "Project | None", pages: Iterable["Page"], output: Path | None, content: dict[str, Any] | None
+    project: "Project | None",
+    pages: Iterable["Page"],
+    output: Path | None,
+    expected: str,
+    content: dict[str, Any] | None,
 ) -> None:
     from reports.export import write_pages
-    from uplift_engine.project.file import save
 
     listed = list(pages)
     if output and output.suffix.lower() != ".uplift":
         write_pages(listed, output, [*project.inputs, *filter(None, [project.plan.readout.file])] if project else [])
     elif output and project:
-        save(project, output, rows=bool(project.data.rows))
+        _save(project, output, expected)
     elif output:
         a.refuse("There is no project to save. End the name after -o with .xlsx or .pdf.")
     if output:
@@ -80,10 +102,11 @@ def target(
     from uplift_engine.targeting.advice import advise
 
     limits = a.given("targeting", audience=audience, budget=budget, contacts=contacts, depth=depth, model=model)
+    expected = _stamp_if_replaced(project, output)
     found = a.opened(project, _asked(settings, output, *READS["target"]) | economics | limits)
     found.require_built()
     advised = advise(found)
-    _deliver(found, money_pages(found), output, advice(advised) if as_json else None)
+    _deliver(found, money_pages(found), output, expected, advice(advised) if as_json else None)
 
 
 @a.taking(economics)
@@ -114,11 +137,12 @@ def plan_test(
     chosen = _asked(settings, output, *READS["plan-test"]) | economics
     chosen |= a.given("test_plan", audience=customers, rate=rate, uplift=uplift, deviation=deviation)
     chosen |= a.given("test_plan", sales_uplift=sales_uplift, power=power, question="ranks" if ranks else None)
+    expected = _stamp_if_replaced(project, output)
     found = a.opened(project, chosen) if project else None
     plan = found.plan if found else Plan().changed(chosen)
     sizing, currency = planner.plan_test(plan, found, offer), plan.report.currency
     page = Page(title="Plan a test", blocks=tuple(sizing_blocks(sizing, currency)), currency=currency)
-    _deliver(found, [page], output, sizing.model_dump() if as_json else None)
+    _deliver(found, [page], output, expected, sizing.model_dump() if as_json else None)
 
 
 def readout(
@@ -141,6 +165,7 @@ def readout(
         a.refuse(f"There is no file {results}.")
     chosen = a.given("readout", file=str(results.resolve()), response=response, sales=sales, model=model)
     chosen |= a.given("readout", group=group, control=control)
+    expected = _stamp_if_replaced(project, output)
     found = a.opened(project, _asked(settings, output, *READS["readout"], "source") | chosen)
     content = read_out(found).model_dump(exclude={"kind", "fingerprint", "stamp"})
-    _deliver(found, readout_page(found), output, content if as_json else None)
+    _deliver(found, readout_page(found), output, expected, content if as_json else None)

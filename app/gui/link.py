@@ -1,10 +1,8 @@
 """The window's end of a worker process: a queue of tasks, whose answers arrive as calls. It never waits."""
 
-import glob
 import json
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,9 +40,9 @@ class Job:
     def tidy(self) -> None:
         """Remove the draft that a killed worker left beside the file that it was writing."""
         if target := self.arguments.get("target"):
-            for draft in target.resolve().parent.glob(f".{glob.escape(target.stem[:60])}.????????.part.*"):
-                with suppress(OSError):
-                    draft.unlink()
+            from uplift_engine.output import remove_leftovers
+
+            remove_leftovers(target)
 
 
 class Link(QObject):

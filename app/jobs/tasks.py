@@ -14,8 +14,7 @@ from app.jobs.workspace import SharedProject, TooSlow, Workspace, store
 from reports.blocks import Chart, Page, Tree
 from reports.views import VIEWS, Selection
 from uplift_engine.data.readers.options import ImportOptions
-from uplift_engine.messages import Question
-from uplift_engine.output import replacing
+from uplift_engine.output import replacing, stamp
 from uplift_engine.project.options import Plan
 from uplift_engine.project.project import Project
 from uplift_engine.records import fingerprint
@@ -62,11 +61,6 @@ def run(name: str, arguments: dict[str, Any], report: Callable[[object], None]) 
 
 def task(function: Callable[..., object]) -> None:
     _TASKS[function.__name__] = validate_call(function)
-
-
-def stamp(path: Path) -> str:
-    """What changes when anyone saves a file."""
-    return f"{path.stat().st_mtime_ns}:{path.stat().st_size}" if path.is_file() else ""
 
 
 @task
@@ -118,9 +112,7 @@ def save(job: Job, target: Path, rows: bool = True, expected: str = "") -> str:
     """`expected` is the file's stamp when this window last read or wrote it."""
     from uplift_engine.project.file import save
 
-    if expected and stamp(target) not in ("", expected):
-        raise Question(f"{target.name} was saved by another window or person after you opened it.", "changed-on-disk")
-    save(job.project, target, rows=rows and bool(job.project.data.rows))
+    save(job.project, target, rows=rows and bool(job.project.data.rows), expected=expected)
     return stamp(target)
 
 

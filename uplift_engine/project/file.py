@@ -29,7 +29,7 @@ MOST_JSON = 500_000_000  # bytes
 RESULTS: TypeAdapter[dict[str, Kept]] = TypeAdapter(dict[str, Kept])
 
 
-def save(project: Project, path: str | Path, rows: bool = True) -> None:
+def save(project: Project, path: str | Path, rows: bool = True, expected: str = "") -> None:
     """Without `rows` the file holds no customer: no data, no score per customer, and no nearest-neighbour model."""
     project.tidy()
     if project.data.rows and project.models():
@@ -41,7 +41,10 @@ def save(project: Project, path: str | Path, rows: bool = True) -> None:
     results = project.results if rows else without_customers(project.results)
     arrays: dict[str, NDArray[Any]] = {}
     tables = {"data": project.data, "validation": project.validation_data}
-    with replacing(path, project.inputs) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        replacing(path, project.inputs, expected) as draft,
+        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         archive.writestr("manifest.json", json.dumps({"format": FORMAT, "version": VERSION}))
         archive.writestr("plan.json", project.plan.model_dump_json(indent=1))
         archive.writestr("results.json", RESULTS.dump_json(results, context=arrays))
