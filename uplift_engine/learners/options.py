@@ -21,6 +21,7 @@ class Learner:
 
 
 BOTH: tuple[Outcome, ...] = ("response", "sales")
+REGRESSIONS = ("logistic", "linear")  # the learners that can select their variables, and give a table of estimates
 
 LEARNERS = {
     "logistic": Learner(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from uplift_engine.learners import options as learners
-from uplift_engine.learners.options import BOTH, LEARNERS
+from uplift_engine.learners.options import BOTH, LEARNERS, REGRESSIONS
 from uplift_engine.messages import UpliftError
 from uplift_engine.options import Options, option
 from uplift_engine.records import Outcome
@@ -242,6 +242,13 @@ def why_not(method: str, learner: str | None, outcome: Outcome) -> str | None:
     return None
 
 
+def two_part_learners(learner: str) -> tuple[str, str]:
+    """The learners of who buys and of what a buyer spends, in two-part sales."""
+    buys = "logistic" if learner == "linear" else learner
+    spends = learner if "sales" in LEARNERS[learner].outcomes else "linear"
+    return buys, spends
+
+
 class ModelOptions(Options):
     """One entry of the list of models. It is fitted once for each offer."""
 
@@ -281,9 +288,55 @@ class ModelOptions(Options):
         return self.method + (f":{self.learner}" if self.learner else "") + "@sales" * (self.outcome == "sales")
 
     @property
+    def learners(self) -> tuple[str, ...]:
+        """The learners that a fit uses. In two-part sales, a regression stands in for the part that the model's own
+        learner cannot fit."""
+        if self.learner is None or self.learner not in LEARNERS:
+            return ()
+        if self.method == "two-part":
+            return two_part_learners(self.learner)
+        return (self.learner,)
+
+    @property
     def groups(self) -> tuple[str, ...]:
         """The groups of `Fitting` that this model reads."""
-        parts = (METHODS.get(self.method), LEARNERS.get(self.learner or ""))
-        groups = dict.fromkeys(group for part in parts if part for group in part.settings)
-        groups |= {"tuning": None} if parts[1] and parts[1].settings else {}
-        return tuple(group for group in groups if group != "selection" or self.learner in ("logistic", "linear"))
+        groups = list(METHODS[self.method].settings) if self.method in METHODS else []
+        if "selection" in groups and not set(self.learners) & set(REGRESSIONS):
+            groups.remove("selection")
+        if self.learner in LEARNERS:
+            groups += LEARNERS[self.learner].settings
+        if self.tunable or self.tempered:
+            groups.append("tuning")
+        return tuple(dict.fromkeys(groups))
+
+    @property
+    def tunable(self) -> bool:
+        """Whether its learner has settings for tuning to try."""
+        return self.learner in LEARNERS and bool(LEARNERS[self.learner].settings)
+
+    @property
+    def tempered(self) -> bool:
+        """Whether its uplift is rescaled on the tuning rows, though there is nothing to tune."""
+        return self.learner == "bayes" and self.method in METHODS and not METHODS[self.method].ranks_only
+
+    def fitted_with(self, shared: Fitting) -> list[object]:
+        """All that a fit reads of the project's fitting options and the model's own, for its fingerprint.
+
+        Saved projects hold these fingerprints. So what a model reads only by way of a second learner, of tempering or
+        of tuning is listed only where it changes the fit, and the models that it does not touch stay current.
+        """
+        fitting = shared.changed(self.overrides) if self.overrides else shared
+        read: dict[str, object] = {group: getattr(fitting, group) for group in self.groups}
+        if self.learner not in REGRESSIONS and "selection" in read and fitting.selection.method == "none":
+            del read["selection"]
+        if self.tempered:
+            del read["tuning"]
+            if fitting.tuning.rows != TuningOptions().rows:
+                read["tuning rows"] = fitting.tuning.rows
+        if self.tunable and fitting.tuning.depth != "none":
+            # Tuning leaves a model's own settings alone, even those that equal the project's and so do not show above.
+            unchanged = {key for key, _, value in shared.settings() if (key, value) in self.overrides.items()}
+            tuned_groups = LEARNERS[str(self.learner)].settings
+            if fixed := sorted(key for key in unchanged if key.partition(".")[0] in tuned_groups):
+                read["not tuned"] = fixed
+        return list(read.values())

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from uplift_engine.learners.options import REGRESSIONS
 from uplift_engine.methods.level import levelled
 from uplift_engine.methods.results import Fit, Importance
 from uplift_engine.methods.task import Task
@@ -9,7 +10,7 @@ from uplift_engine.records import Flags, Floats
 
 
 def _selects(task: Task) -> bool:
-    return task.fitting.selection.method != "none" and task.learner in ("logistic", "linear")
+    return task.learner in REGRESSIONS and task.fitting.selection.method != "none"
 
 
 def group_fit(task: Task, name: str, y: Floats, rows: Flags, binary: bool) -> Fit:
@@ -51,7 +52,7 @@ def interaction(task: Task) -> Fit:
         from uplift_engine.methods.selection import selected_interaction
 
         return selected_interaction(task)
-    if task.learner in ("logistic", "linear") and not task.fitting.regression.interaction:
+    if task.learner in REGRESSIONS and not task.fitting.regression.interaction:
         from uplift_engine.methods.regression import interaction_regression
 
         return interaction_regression(task)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from uplift_engine.learners.options import REGRESSIONS
 from uplift_engine.messages import UpliftError
 from uplift_engine.methods.adjustment import adjustment
 from uplift_engine.methods.level import centred, overall
@@ -70,10 +71,14 @@ def tuned(task: Task, model: ModelOptions) -> Fit:
 
     The model's own settings stay as they are, and a regression that selects its variables has none to tune.
     """
-    method, tried = model.method, candidates(task.learner, task.fitting.tuning.depth, model.overrides)
-    if task.learner == "bayes" and not METHODS[method].ranks_only:
+    method = model.method
+    if model.tempered:
         return _tempered(task, method)
-    if len(tried) < 2 or ("selection" in model.groups and task.fitting.selection.method != "none"):
+    if not model.tunable:
+        return task.fit(method)
+    tried = candidates(task.learner, task.fitting.tuning.depth, model.overrides)
+    selects = task.learner in REGRESSIONS and "selection" in model.groups and task.fitting.selection.method != "none"
+    if len(tried) < 2 or selects:
         return task.fit(method)
     tasks = [replace(task, fitting=task.fitting.changed(settings)) for settings in tried]
     areas, spreads = np.mean([_judged(tasks, method, *part) for part in _parts(task, tried)], axis=0).T

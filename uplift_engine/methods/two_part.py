@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from uplift_engine.learners.options import LEARNERS
 from uplift_engine.messages import Notice
+from uplift_engine.methods.options import two_part_learners
 from uplift_engine.methods.outcome_models import group_fit
 from uplift_engine.methods.results import Fit
 from uplift_engine.methods.task import Task
@@ -21,8 +21,7 @@ def two_part(task: Task) -> Fit:
     A customer whose returns outweigh their purchases counts as a buyer with negative sales, so the product is E(Y | X).
     """
     sample = task.sample
-    buys = replace(task, learner="logistic" if task.learner == "linear" else task.learner)
-    spends = replace(task, learner=task.learner if "sales" in LEARNERS[str(task.learner)].outcomes else "linear")
+    buys, spends = (replace(task, learner=learner) for learner in two_part_learners(str(task.learner)))
     parts, bought = [], sample.y != 0
     for name, rows in (("Test", sample.treated), ("Control", ~sample.treated)):
         parts.append(group_fit(buys, f"{name} group: who buys", bought.astype(float), rows, binary=True))

@@ -121,8 +121,7 @@ class Project:
         return self.remember(f"explanation/{model.name}/{model.offer}", model.fingerprint, compute)
 
     def model_fingerprint(self, model: ModelOptions, offer: str) -> str:
-        fitting = self.plan.fitting_of(model)
-        settings = [getattr(fitting, group) for group in model.groups]
+        settings = model.fitted_with(self.plan.fitting)
         settings += filter(None, [self.plan.screening.selecting])
         return fingerprint(self.basis, self.plan.validation, model.spec, settings, offer)
 
