@@ -162,6 +162,6 @@ class Session(QObject):
             self.status = Status.model_validate(answer)
             for notice in self.status.overview.notices:
                 if notice not in known:
-                    self.window.log.write(notice.text, notice.level)
+                    self.window.log.write(notice.with_examples, notice.level)
         self.updated.emit()
         self.window.refresh()

@@ -9,6 +9,7 @@ from PySide6.QtGui import QDesktopServices
 
 from app.gui.dialogs import choose_target
 from app.jobs.events import Failure
+from uplift_engine.messages import Notice
 
 if TYPE_CHECKING:
     from app.gui.window import Window
@@ -34,8 +35,7 @@ class Work:
         def progress(step: dict[str, Any]) -> None:
             job.finished, job.total = step["done"], step["total"] * (0 < step["done"] < step["total"])
             job.title = f"Fitting models: {step['done']} of {step['total']} done"
-            for notice in step["notices"]:
-                window.log.write(notice["text"], notice["level"])
+            self._log_notices(step["notices"])
             window.refresh()
             if step["done"]:
                 session.fitted()
@@ -65,6 +65,10 @@ class Work:
         job = session.job(session, "build", done, failed)
         job.progress = progress
         window.builder.submit(job, "Preparing the build")
+
+    def _log_notices(self, notices: list[dict[str, Any]]) -> None:
+        for notice in map(Notice.model_validate, notices):
+            self.window.log.write(notice.with_examples, notice.level)
 
     def export(self, suffix: str) -> None:
         def chosen(path: Path) -> None:

@@ -14,6 +14,7 @@ from app.jobs.workspace import SharedProject, TooSlow, Workspace, store
 from reports.blocks import Chart, Page, Tree
 from reports.views import VIEWS, Selection
 from uplift_engine.data.readers.options import ImportOptions
+from uplift_engine.messages import Notice
 from uplift_engine.output import replacing, stamp
 from uplift_engine.project.options import Plan
 from uplift_engine.project.project import Project
@@ -182,10 +183,8 @@ def build(job: Job) -> None:
     for done, model in enumerate(project.building(), 1):
         job.workspace.keep(project)
         outcome = f"failed: {model.error}" if model.error else "was fitted."
-        notices = [
-            {"text": f"'{model.name}' for '{model.offer}' {outcome}", "level": "warning" if model.error else "note"},
-            *model.notices,
-        ]
+        text = f"'{model.name}' for '{model.offer}' {outcome}"
+        notices = [Notice(code="fitted", text=text, level="warning" if model.error else "note"), *model.notices]
         job.report({"done": done, "total": total, "notices": notices})
 
 
