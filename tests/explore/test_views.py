@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.campaigns import campaign, project_of
+from uplift_engine.cut_points import Ordered
 from uplift_engine.data.bins import edges_of
 from uplift_engine.explore.profile import histogram
 from uplift_engine.messages import UpliftError
@@ -38,7 +39,7 @@ def test_a_moving_average_follows_the_planted_step():
 def test_bins_and_histograms_hold_every_value(seed):
     random = np.random.default_rng(seed)
     values = np.sort((random.lognormal(0, 2, 500) * (random.random(500) < random.random())).round(seed % 3))
-    edges = edges_of(values, 8)
+    edges = edges_of(Ordered(values), 8)
     assert len(edges) < 8
     assert (steps(values, edges) == np.searchsorted(edges, values)).all()
     assert np.bincount(steps(values, edges), minlength=len(edges) + 1).all()

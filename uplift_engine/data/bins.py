@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from uplift_engine.cut_points import Ordered
 from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.records import RARE, Floats, Ints
@@ -14,23 +15,32 @@ from uplift_engine.scoring.kernels import steps
 BLANK, OTHER = "(blank)", "(other)"
 
 
-def edges_of(ordered: Floats, count: int) -> Floats:
-    """The upper ends of all but the last of at most `count` bins of sorted values, about equally full.
+def edges_of(ordered: Ordered, count: int) -> Floats:
+    """The cut points between at most `count` bins of a column. None is one customer's own value."""
+    return ordered.cuts_after(bin_ends(ordered.values, count))
 
-    Each edge is a value of the data. A value that fills a bin by itself, as zero often does, is kept apart.
+
+def bin_ends(ordered: Floats, count: int) -> Floats:
+    """The greatest value in all but the last of at most `count` bins of sorted values, about equally full.
+
+    A value that fills a bin by itself, as zero often does, is kept apart.
     """
-    ends = ordered[:-1][ordered[:-1] < ordered[1:]]
+    ends = ordered[:-1][ordered[:-1] < ordered[1:]]  # each distinct value but the greatest
     if len(ends) < count:
         return ends
-    edges, repeats = np.unique(ordered[np.arange(1, count) * len(ordered) // count - 1], return_counts=True)
-    below = np.searchsorted(ends, edges[(repeats > 1) | (edges == ordered[-1])]) - 1
-    return np.union1d(edges[edges < ordered[-1]], ends[below[below >= 0]])
+    quantiles, repeats = np.unique(ordered[np.arange(1, count) * len(ordered) // count - 1], return_counts=True)
+    fills_a_bin = (repeats > 1) | (quantiles == ordered[-1])
+    below = np.searchsorted(ends, quantiles[fills_a_bin]) - 1
+    return np.union1d(quantiles[quantiles < ordered[-1]], ends[below[below >= 0]])
 
 
 def shown(value: float, is_date: bool = False) -> str:
+    """A number or a day in words. A cut point keeps all its digits, since rounding could give its neighbour's value."""
     if is_date:
         return (date(1970, 1, 1) + timedelta(days=value)).isoformat()
-    return f"{value:,.10g}" if abs(value) >= 1e5 else f"{value:,.6g}"
+    if abs(value) >= 1e5 or float(f"{value:.9g}") == value:
+        return f"{value:,.12g}"
+    return f"{value:,.6g}"
 
 
 def number_node(data: Dataset, name: str, fill: float) -> graph.Number:
@@ -89,18 +99,30 @@ class Bins:
 
 
 def binned(data: Dataset, name: str, rows: Ints, count: int, least: int = RARE) -> Bins:
-    """At most `count` ranges or labels, chosen from these rows alone. A label has at `least` so many of them."""
+    """At most `count` ranges or labels, chosen from these rows alone. At `least` so many customers hold each label."""
     if data.kind(name) in ("number", "date"):
         values = numbers(data.table[name])[rows]
-        missing = np.isnan(values)
-        edges = edges_of(np.sort(values)[: len(values) - missing.sum()], count)
-        codes = steps(values, edges)
-        codes[missing] = len(edges) + 1
-        return Bins(data, name, codes, edges)
+        edges = edges_of(Ordered.of(values, data.customers(rows)), count)
+        return in_ranges(data, name, values, edges)
     codes, labels = levels(data.table[name])
     codes = codes[rows]
     sizes = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-    commonest = sorted(np.flatnonzero(sizes >= least), key=lambda code: (-sizes[code], value_key(labels[code])))[:count]
+    common = np.flatnonzero(holders(codes, len(labels), data.customers(rows)) >= least)
+    commonest = sorted(common, key=lambda code: (-sizes[code], value_key(labels[code])))[:count]
     place = np.append(np.full(len(labels), len(commonest)), len(commonest) + 1)
     place[commonest] = np.arange(len(commonest))
     return Bins(data, name, place[codes], labels=tuple(labels[code] for code in commonest))
+
+
+def in_ranges(data: Dataset, name: str, values: Floats, edges: Floats) -> Bins:
+    """Some values of a number or date column, in the ranges that end at `edges`."""
+    codes = steps(values, edges)
+    codes[np.isnan(values)] = len(edges) + 1
+    return Bins(data, name, codes, edges)
+
+
+def holders(codes: Ints, count: int, customer: Ints | None) -> Ints:
+    """How many customers hold each of `count` codes. -1 is missing, and a customer's repeated rows count once."""
+    if customer is not None:
+        codes = np.unique(customer * (count + 1) + codes + 1) % (count + 1) - 1
+    return np.bincount(codes + 1, minlength=count + 1)[1:]

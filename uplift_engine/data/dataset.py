@@ -10,6 +10,7 @@ import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 
 from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.records import Ints
 
 Kind = Literal["number", "category", "date", "text"]
 
@@ -51,6 +52,11 @@ class Dataset:
 
     table: pa.Table
     source: Source = field(default_factory=Source)
+    customer: Ints | None = None  # whose each row is, once it is known that some customers have several
+
+    def customers(self, rows: Ints) -> Ints | None:
+        """A code for the customer of each of these rows, or None where each row is a customer."""
+        return None if self.customer is None else self.customer[rows]
 
     @property
     def rows(self) -> int:

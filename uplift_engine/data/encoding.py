@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uplift_engine.compiled import in_parallel
+from uplift_engine.cut_points import Ordered
 from uplift_engine.data.bins import BLANK, OTHER, binned, category_node, edges_of, missing_node, number_node
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.dataset import Dataset
@@ -80,16 +81,22 @@ def _flag(node: graph.Node, column: str, level: str, on: NDArray[np.bool_], refe
 
 
 def _number(data: Dataset, name: str, rows: Ints) -> list[Encoded]:
+    """The number itself and a flag for its blanks. Like a flag, a number must set at least `RARE` rows apart."""
     values = numbers(data.table[name])[rows]
     missing = np.isnan(values)
     flag = _flag(missing_node(data, name), name, BLANK, missing)
-    ordered = np.sort(values)[: len(values) - missing.sum()]
-    if not len(ordered) or ordered[0] == ordered[-1]:
+    ordered = Ordered.of(values, data.customers(rows))
+    if not len(ordered) or np.count_nonzero(ordered.values != ordered.values[len(ordered) // 2]) < RARE:
         return flag
-    values[missing] = median = ordered[len(ordered) // 2]
+    median = ordered.median()
+    values[missing] = median
     node: graph.Node = number_node(data, name, median)
     if data.kind(name) == "date":  # new customers' dates lie past the old ones, where a slope would run away
-        node = graph.clipped(node, ordered[0], ordered[-1])
+        earliest, latest = ordered.inner_range()
+        values = values.clip(earliest, latest)
+        node = graph.clipped(node, earliest, latest)
+    if np.ptp(values) == 0:
+        return flag
     feature = Feature(node, name, None, float(values.mean()), float(values.std()), edges_of(ordered, BINS))
     scaled = ((values - feature.mean) / feature.deviation).astype(np.float32)
     return [(feature, steps(values, feature.edges).astype(np.uint8), scaled), *flag]

@@ -46,6 +46,8 @@ def prepare(data: Dataset, plan: "Plan", second: Dataset | None = None) -> Campa
         notices.append(Notice(code="left-out", text=text, level="warning" if reason == leaks.GATE else "note"))
     if idle := [name for name in (*roles.exclude, *roles.include, *roles.known_before) if not matching(data, (name,))]:
         notices.append(Notice(code="no-match", text=f"No column matches {listing(idle)}.", level="warning"))
+    if customer is not None and np.bincount(customer).max() > 1:
+        whole = replace(whole, customer=customer)  # so that one customer's rows do not pass for a shared value
     return Campaign(
         data=whole,
         own=data.rows,

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from uplift_engine.data.bins import BLANK, binned, shown
+from uplift_engine.cut_points import Ordered
+from uplift_engine.data.bins import BLANK, OTHER, binned, shown
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.filters import limit
@@ -13,7 +14,9 @@ from uplift_engine.messages import UpliftError
 from uplift_engine.records import Ints
 from uplift_engine.validation.differences import differences
 
-VALUES = 50
+VALUES = 50  # of a category, which get a line each
+FEW_NUMBERS = 12  # up to so many distinct numbers or dates get a line each
+RANGES = 5  # for more of them
 
 
 def breakdown(campaign: Campaign, column: str, cuts: tuple[str, ...] | str = ()) -> Breakdown:
@@ -43,15 +46,20 @@ def _segments(campaign: Campaign, column: str, rows: Ints, cuts: tuple[str, ...]
         bins = binned(data, column, rows, VALUES)
         order = [*sorted(range(len(bins.labels)), key=lambda code: bins.labels[code].lower()), -2, -1]
         return bins.codes, {code % bins.count: bins.describe(np.array([code])) for code in order}
-    values, is_date = numbers(data.table[column])[rows], kind == "date"
+    values = numbers(data.table[column])[rows]
+    is_date = kind == "date"
     if cuts:
         starts = np.unique([limit(data, column, cut) for cut in cuts])
         texts = [shown(start, is_date) for start in starts]
         names = [f"under {texts[0]}", *(f"{a} to under {b}" for a, b in pairwise(texts)), f"{texts[-1]} and over"]
-    elif 0 < len(distinct := np.unique(values[~np.isnan(values)])) <= 12:
-        starts, names = distinct[1:], [shown(value, is_date) for value in distinct]
-    else:
-        bins = binned(data, column, rows, 5)
-        return bins.codes, {code: bins.describe(np.array([code])) for code in range(bins.count)}
-    codes = np.where(np.isnan(values), len(names), np.searchsorted(starts, values, side="right"))
-    return codes, dict(enumerate([*names, BLANK]))
+        codes = np.where(np.isnan(values), len(names), np.searchsorted(starts, values, side="right"))
+        return codes, dict(enumerate([*names, BLANK]))
+    ordered = Ordered.of(values, data.customers(rows))
+    distinct = np.unique(ordered.values)
+    if 0 < len(distinct) <= FEW_NUMBERS:
+        shared = distinct[ordered.shared(distinct)]
+        codes = np.where(np.isin(values, shared), np.searchsorted(shared, values), len(shared))
+        codes[np.isnan(values)] = len(shared) + 1
+        return codes, dict(enumerate([*(shown(value, is_date) for value in shared), OTHER, BLANK]))
+    bins = binned(data, column, rows, RANGES)
+    return bins.codes, {code: bins.describe(np.array([code])) for code in range(bins.count)}

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri, softmax
 
 from uplift_engine.compiled import in_parallel
+from uplift_engine.cut_points import Ordered
 from uplift_engine.data.encoding import Feature
 from uplift_engine.methods.crossed import Crossed, Frame
 from uplift_engine.methods.task import Training
@@ -123,11 +124,13 @@ def _kept(estimate: Floats, error: Floats, hint: Floats) -> Floats:
     )
 
 
-def _tamed(feature: Feature, scaled: Singles) -> tuple[graph.Node, Singles]:
+def _tamed(feature: Feature, scaled: Singles, customer: Ints | None) -> tuple[graph.Node, Singles]:
     """With mean 0 and deviation 1, and its ends trimmed. A skewed number is replaced by its normal scores."""
     standard = (feature.node - feature.mean) / feature.deviation
-    ordered = np.sort(scaled[:: 1 + len(scaled) // 20_000])
-    knots = np.unique(ordered[(KNOTS * len(ordered)).astype(int)]).astype(float)
+    some = slice(None, None, 1 + len(scaled) // 20_000)
+    sample = Ordered.of(scaled[some].astype(float), None if customer is None else customer[some])
+    ordered = sample.values.astype(np.float32)
+    knots = np.unique(sample.quantiles(KNOTS).astype(np.float32)).astype(float)
     if len(feature.edges) < 2 or len(knots) < 2:  # a rare flag is kept small, or the prior would allow it a huge effect
         return graph.clipped(standard, -3, 3), scaled.clip(-3, 3)
     trimmed = ordered.clip(knots[0], knots[-1])
@@ -152,11 +155,13 @@ def _terms(training: Training) -> Terms:
         strength = np.max([abs(scaled @ (t / (t.std() or 1)).astype(np.float32)) for t in targets], axis=0)
         variable = np.sort(np.argsort(-strength, kind="stable")[:WIDEST])
     bent = np.flatnonzero([len(features[at].edges) > 2 for at in variable])
+    customer = training.campaign.data.customers(training.rows)
     nodes: list[graph.Node] = []
     matrix = np.ones((len(frame.lot), 1 + len(variable)), np.float32)
     for start in range(0, len(variable), 16):  # a few columns at a time, which bounds the memory
         made, columns = zip(
-            *in_parallel(lambda at: _tamed(features[at], scaled[at]), variable[start : start + 16]), strict=True
+            *in_parallel(lambda at: _tamed(features[at], scaled[at], customer), variable[start : start + 16]),
+            strict=True,
         )
         matrix[:, 1 + start : 17 + start] = np.array(columns).T
         nodes += made

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from uplift_engine.data.bins import edges_of
+from uplift_engine.data.bins import bin_ends
 from uplift_engine.data.encoding import BINS, Encoding, Feature
 from uplift_engine.learners.design import Basis, Design
 from uplift_engine.methods.task import Training
@@ -80,7 +80,7 @@ class Frame:
         """With a prediction as one more variable, the last."""
         if not np.ptp(extra.held):
             return self
-        feature = Feature(extra.node, "", None, 0.0, 1.0, edges_of(np.sort(extra.held), BINS))
+        feature = Feature(extra.node, "", None, 0.0, 1.0, bin_ends(np.sort(extra.held), BINS))
         encoding = replace(self.encoding, features=(*self.encoding.features, feature))
         more = steps(extra.held[self.order], feature.edges).astype(np.uint8)
         codes, columns = np.column_stack([self.codes, more]), np.vstack([self.columns, more])

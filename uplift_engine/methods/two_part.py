@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from uplift_engine.cut_points import Ordered, roughly
 from uplift_engine.messages import Notice
 from uplift_engine.methods.options import two_part_learners
 from uplift_engine.methods.outcome_models import group_fit
 from uplift_engine.methods.results import Fit
 from uplift_engine.methods.task import Task
-from uplift_engine.records import Flags, Floats
+from uplift_engine.records import RARE, Flags, Floats
 from uplift_engine.scoring.graph import clipped, constant
 
 BUYERS = 100  # the fewest whose sales get a model rather than their mean
@@ -30,10 +31,12 @@ def two_part(task: Task) -> Fit:
 
 
 def _amount(task: Task, group: str, y: Floats, buyers: Flags) -> Fit:
-    """Kept within what these buyers spent, since a straight line runs below zero."""
+    """Kept within what nearly all these buyers spent, since a straight line runs below zero."""
     if buyers.sum() < BUYERS:
         mean = np.average(y[buyers], weights=task.sample.weight[buyers]) if buyers.any() else 0
+        if buyers.sum() < RARE:  # the mean of so few is as good as their own sales
+            mean = roughly(mean)
         text = f"The {group.lower()} group has {buyers.sum()} training buyers, so each is expected to spend their mean."
         return Fit(constant(float(mean)), notices=(Notice(code="few-buyers", text=text),))
     found = group_fit(task, f"{group} group: what a buyer spends", y, buyers, binary=False)
-    return replace(found, score=clipped(found.score, y[buyers].min(), y[buyers].max()))
+    return replace(found, score=clipped(found.score, *Ordered.of(y[buyers]).inner_range()))

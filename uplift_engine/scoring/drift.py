@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
+from uplift_engine.cut_points import Ordered
 from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.dataset import value_key
 from uplift_engine.records import Floats, Ints
@@ -36,7 +37,7 @@ def stability(known: Sequence[int] | Ints, new: Sequence[int] | Ints) -> tuple[f
     return index, "stable" if index < max(MOVED, chance) else "moved" if index < CHANGED else "changed"
 
 
-def bins_of(column: pa.ChunkedArray, category: bool) -> Bins:
+def bins_of(column: pa.ChunkedArray, category: bool, customer: Ints | None = None) -> Bins:
     if category:
         counts = Counter({value_key(label): count for label, count in _label_counts(column).items()})
         keys = tuple(key for key, count in counts.most_common(2 * BINS) if count >= COMMON)
@@ -47,8 +48,9 @@ def bins_of(column: pa.ChunkedArray, category: bool) -> Bins:
     filled = values[np.isfinite(values)]
     if not len(filled):
         return Bins(counts=(0, len(values)))
-    sample = filled[:: len(filled) // 20_000 + 1]
-    edges, repeats = np.unique(np.quantile(sample, np.arange(1, BINS) / BINS, method="lower"), return_counts=True)
+    some = np.flatnonzero(np.isfinite(values))[:: len(filled) // 20_000 + 1]
+    ordered = Ordered.of(values[some], None if customer is None else customer[some])
+    edges, repeats = np.unique(ordered.quantiles(np.arange(1, BINS) / BINS), return_counts=True)
     edges = np.union1d(edges, np.nextafter(edges[repeats > 1], -np.inf))  # a common value has a bin to itself
     counted = (*_number_counts(filled, edges).tolist(), len(values) - len(filled))
     return Bins(counts=counted, edges=tuple(edges.tolist()), mean=float(filled.mean()))

@@ -70,8 +70,9 @@ def reference(project: Project) -> Reference:
     def compute() -> Reference:
         campaign = project.campaign()
         kinds, rows = graph.columns_of(*map(root_of, models)), campaign.rows()
+        table, customer = campaign.data.table, campaign.data.customers(rows)
         return Reference(
-            columns={name: bins_of(campaign.data.table[name].take(rows), kinds[name] == "category") for name in kinds},
+            columns={name: bins_of(table[name].take(rows), kinds[name] == "category", customer) for name in kinds},
             ranks={model.fingerprint: rank_counts(project, model) for model in models},
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from uplift_engine.cut_points import Ordered
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.partition import UNUSED, Partition
 from uplift_engine.messages import UpliftError
@@ -58,7 +59,7 @@ def _measures(campaign: Campaign, rows: Ints, outcome: Outcome, fitted: Floats) 
 
 def _percentiles(score: Floats) -> tuple[Floats, Floats]:
     ordered = np.sort(score)
-    breaks = np.unique(np.quantile(ordered, np.linspace(0, 1, 101), method="nearest"))
+    breaks = np.unique(Ordered(ordered).quantiles(np.linspace(0, 1, 101)))
     return breaks, (ordered.searchsorted(breaks) + ordered.searchsorted(breaks, "right")) / (2 * len(score))
 
 

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from uplift_engine.cut_points import Ordered
 from uplift_engine.records import Flags, Floats, Ints
 
 
@@ -45,11 +46,12 @@ class Ranking:
         return np.asarray((np.diff(wanted, prepend=wanted[0]) > 0).cumsum()[self.block])
 
     def cutoffs(self, count: int) -> tuple[float, ...]:
-        """The lowest score of each rank but the last."""
+        """The score from which each rank but the last starts. It is no one customer's, but lies between two ranks."""
         ranks = self.ranks(count)
         lowest = np.full(ranks.max() + 1, np.inf)
         np.minimum.at(lowest, ranks, self.score)
-        return tuple(lowest[:-1].tolist())
+        falling = Ordered.of(-self.score)
+        return tuple((0.0 - falling.cuts_after(-lowest[:-1])).tolist())
 
 
 def rank_by(cutoffs: tuple[float, ...], score: Floats) -> Ints:
