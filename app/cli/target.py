@@ -161,7 +161,7 @@ def readout(
     from reports.document import readout_page
     from uplift_engine.targeting.readout import read_out
 
-    if not results.is_file():
+    if not results.exists():
         a.refuse(f"There is no file {results}.")
     chosen = a.given("readout", file=str(results.resolve()), response=response, sales=sales, model=model)
     chosen |= a.given("readout", group=group, control=control)

@@ -91,7 +91,7 @@ class Files(QObject):
             if failure.code in ("date-order", "decimal"):
                 review()
             else:
-                self.report(failure, {"Import settings…": review} if all(map(Path.is_file, paths)) else None)
+                self.report(failure, {"Import settings…": review} if all(map(Path.exists, paths)) else None)
 
         if project := next((path for path in paths if path.suffix.lower() in PROJECT), None):
             paths = [project]

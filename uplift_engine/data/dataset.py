@@ -4,15 +4,17 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
+from urllib.parse import quote, unquote
 
 import pyarrow as pa
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer
 
 from uplift_engine.messages import Notice, UpliftError, listing
 from uplift_engine.records import Ints
 
 Kind = Literal["number", "category", "date", "text"]
+_ESCAPED = "file:"
 
 
 def value_key(value: object) -> str:
@@ -20,6 +22,20 @@ def value_key(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return str(value).strip().lower()
+
+
+def _path_to_json(path: str) -> str:
+    """JSON cannot hold a name whose bytes on the disk are not UTF-8, so such a path is saved as a URL is."""
+    return path if path.isprintable() else _ESCAPED + quote(path, errors="surrogatepass")
+
+
+def _path_from_json(saved: str) -> str:
+    if saved.startswith(_ESCAPED):
+        return unquote(saved.removeprefix(_ESCAPED), errors="surrogatepass")
+    return saved
+
+
+DiskPath = Annotated[str, AfterValidator(_path_from_json), PlainSerializer(_path_to_json, when_used="json")]
 
 
 class ColumnNotes(BaseModel):
@@ -39,7 +55,7 @@ class Source(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str = ""
-    paths: tuple[str, ...] = ()
+    paths: tuple[DiskPath, ...] = ()
     columns: dict[str, ColumnNotes] = {}
     notices: tuple[Notice, ...] = ()
     digest: str = ""  # kept once a dataset is stored, so that it is hashed only once

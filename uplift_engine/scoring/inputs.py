@@ -62,7 +62,7 @@ def _relabelled(column: pa.ChunkedArray, known: dict[str, str], own: dict[str, s
 def stored_integers(source: Any) -> dict[str, pa.DataType]:
     """The columns that a typed source holds as whole numbers, by key. An ID goes out as the type that it came in."""
     if isinstance(source, str | Path):
-        if Path(source).suffix.lower() not in PARQUET_SUFFIXES:
+        if Path(source).suffix.lower() not in PARQUET_SUFFIXES or Path(source).is_dir():
             return {}
         from pyarrow import parquet
 

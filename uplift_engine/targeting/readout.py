@@ -140,7 +140,7 @@ def read_out(project: "Project") -> Readout:
     offers, name = modelled_offers(project), plan.readout.model
     models = [project.model(name, offer) if name else money_model(project, offer) for offer in offers]
     stamp = kept.stamp if isinstance(kept, Readout) else ""
-    if Path(path).is_file():
+    if Path(path).exists():
         stamp = f"{Path(path).stat().st_size}:{Path(path).stat().st_mtime_ns}"
 
     def compute() -> Readout:

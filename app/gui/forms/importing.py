@@ -15,7 +15,7 @@ from app.gui.widgets import Choice, column, frame, label, refill, row, scrolling
 from app.jobs.events import Failure
 from reports.blocks import Column, Table
 from uplift_engine.data.dataset import Kind
-from uplift_engine.data.readers.options import ENCODINGS, SEPARATORS, TEXT_SUFFIXES, ImportOptions
+from uplift_engine.data.readers.options import ENCODINGS, LABELLED_SUFFIXES, SEPARATORS, TEXT_SUFFIXES, ImportOptions
 from uplift_engine.messages import Notice
 from uplift_engine.options import hint
 
@@ -72,14 +72,21 @@ class ImportSheet(Sheet):
 
     def _list(self) -> None:
         """Each list starts with what the reader found by itself."""
-        text = self.paths[0].suffix.lower() in TEXT_SUFFIXES
+        suffix = self.paths[0].suffix.lower()
+        is_text = suffix in TEXT_SUFFIXES or bool(self.found.get("separator"))
         sheets = {name: name for name in self.found.get("sheets", ())}
         choices = {"sheet": sheets, "separator": SEPARATORS, "encoding": {name: name for name in ENCODINGS}}
+        applies = {
+            "sheet": len(sheets) > 1,
+            "separator": is_text,
+            "encoding": is_text or suffix in LABELLED_SUFFIXES or bool(self.found.get("encoding")),
+        }
         for name, made in self.lists.items():
-            chosen, found = self.draft.option(name), self.found.get(name)
+            chosen = self.draft.option(name)
+            found = self.found.get(name)
             automatic = f"(found: {choices[name].get(found, found)})" if found and not chosen else "(automatic)"
             made.offer([(None, automatic), *choices[name].items()], chosen)
-            self.rows[name].setVisible(len(sheets) > 1 or bool(chosen) if name == "sheet" else text)
+            self.rows[name].setVisible(applies[name] or bool(chosen))
 
     def _refuse(self, failure: Failure) -> None:
         refill(self.banners, banner(failure.text, "bad"))

@@ -23,6 +23,7 @@ def values(data):
         (["12,34,567", "1,000"], [1234567, 1000]),
         (["$5", "-$5.5", "$-5", "($1,200.00)", "$ (3)", "$ -"], [5, -5.5, -5, -1200, -3, 0]),
         (["5-", "−5", "+5", "1e3", ".5", " 7 "], [-5, -5, 5, 1000, 0.5, 7]),
+        (["Rs. 1,76,844.00", "Rs 500/-", "Rs.20", "₹1,000"], [176844, 500, 20, 1000]),
         (["7%", "12.5 %", "0"], [0.07, 0.125, 0]),
         (["1", "", "#N/A", ".", ".A", "NA", "None", "null", "nan", "2"], [1, *[None] * 8, 2]),
         (["1.5", "2,5", "3"], [1.5, 2.5, 3]),
@@ -43,6 +44,8 @@ def test_numbers_are_read_as_written(cells, expected, read_column):
         "25.04.2026",
         "25APR2026",
         "25-Apr-26",
+        "2026年4月25日",
+        "2026년 4월 25일",
         "Saturday, April 25th, 2026",
     ],
 )
@@ -51,7 +54,18 @@ def test_dates_are_read_as_written(cell, read_column):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2026-04-25T14:30:00Z", "2026-04-25 14:30:00.000+02:00", "4/25/2026 2:30 PM", "25APR2026:14:30:00"]
+    "cell",
+    [
+        "2026-04-25T14:30:00Z",
+        "2026-04-25 14:30:00.000+02:00",
+        "4/25/2026 2:30 PM",
+        "25APR2026:14:30:00",
+        "2026-04-25 14:30:00 CEST",
+        "4/25/2026 2:30 PM EST",
+        "2026-04-25 14:30 GMT+2",
+        "2026-04-25 14:30:00 Europe/Berlin",
+        "Sat Apr 25 14:30:00 CET 2026",
+    ],
 )
 def test_a_time_stays_as_the_clock_showed_it(cell, read_column):
     assert values(read_column([cell])) == [datetime(2026, 4, 25, 14, 30)]
@@ -167,3 +181,21 @@ def test_leading_zeros_are_noted_unless_the_name_says_that_they_are_codes(name, 
 def test_ids_that_a_spreadsheet_cut_short_are_pointed_out(read_column):
     assert [notice.code for notice in read_column(["1.23457E+11"] * 2).source.notices] == ["long-numbers"]
     assert not read_column(["1.5E+03", "2.25e+11"]).source.notices
+
+
+def test_excel_day_counts_under_a_name_that_says_date_are_dates_also_when_scoring(read_text):
+    content = "signup_date,sales_to_date,income\n46023,46023,46023\n40000,40000,40000\n"
+    for like in (None, {"signup_date": "date"}):
+        first = read_text(content, like).table.to_pylist()[0]
+        assert first == {"signup_date": date(2026, 1, 1), "sales_to_date": 46023, "income": 46023}
+
+
+def test_day_counts_that_sas_or_excel_could_have_written_are_pointed_out(read_text):
+    data = read_text("birth_date,x\n24107,1\n")
+    assert (data.kind("birth_date"), [notice.code for notice in data.source.notices]) == ("number", ["serial-dates"])
+
+
+@pytest.mark.parametrize(("name", "spelling"), [("income", "AED {}.50"), ("weight", "{} kg"), ("date", "R6.{}")])
+def test_amounts_and_dates_in_an_unknown_spelling_are_pointed_out(name, spelling, read_text):
+    data = read_text(f"{name},x\n" + "".join(f"{spelling.format(age)},1\n" for age in AGES))
+    assert [notice.code for notice in data.source.notices] == ["unknown-spelling"]

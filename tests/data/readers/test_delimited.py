@@ -152,3 +152,51 @@ def test_line_breaks_and_quotes_in_values_survive_the_cut_into_blocks(read_text,
     notes = [f'{n}" nail,\nsecond "line"' for n in range(900)]
     content = "n,note\n" + "".join(f'{n},"{note.replace(chr(34), chr(34) * 2)}"\n' for n, note in enumerate(notes))
     assert read_text(content).table["note"].to_pylist() == notes
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"id" "city"\n"1" 17 "New York"\n"5" 18 "Bern"\n',
+        '"id","city"\n"1",17,"New York"\n"2",18,"Bern"\n',
+        "id\tcity\n1\t17\tNew York\n2\t18\tBern\n",
+    ],
+)
+def test_row_names_from_r_come_first_and_shift_no_column(content, read_text):
+    data = read_text(content)
+    assert data.table.drop_columns("column_1").to_pydict() == {"id": [17, 18], "city": ["New York", "Bern"]}
+
+
+@pytest.mark.parametrize("content", ["n,sales\n1,12,5\n2,17,3\n", "id;group\n1;a;5\n2;a;6\n3;b;7\n4;b;8\n"])
+def test_an_extra_value_that_may_not_be_a_row_name_is_refused(content, read_text):
+    with pytest.raises(UpliftError, match="may lack its name"):
+        read_text(content)
+
+
+@pytest.mark.parametrize("plain_rows", [0, 900])
+@pytest.mark.parametrize(
+    ("written", "item"),
+    [
+        (r'"55\" wide, wall"', '55" wide, wall'),
+        (r'"55\""', '55"'),
+        (r'"say \"hi\", then go"', 'say "hi", then go'),
+        ('"C:\\"', "C:\\"),
+        (r'"a \""b\"""', r"a \"b\""),
+    ],
+)
+def test_a_backslash_escapes_a_quote_only_where_nothing_else_fits(written, item, plain_rows, read_text, small_parts):
+    data = read_text("item,x\n" + "plain,1\n" * plain_rows + f"{written},2\n" * 3)
+    assert data.table.to_pylist()[plain_rows:] == [{"item": item, "x": 2}] * 3
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize("every_line", [True, False])
+def test_lines_that_are_quoted_as_a_whole_give_the_campaign(separator, every_line, campaign, read_text):
+    lines = written(campaign, separator, comma=separator == ";").splitlines()
+    quoted = ['"' + line.replace('"', '""') + '"' if every_line or "Köln" in line else line for line in lines]
+    assert read_text("\n".join(quoted)).table.to_pydict() == campaign
+
+
+@pytest.mark.parametrize("cell", ["Smith, John", "red,green", "1 High St, Leeds, UK"])
+def test_one_column_of_quoted_values_stays_one(cell, read_text):
+    assert read_text("x\n" + f'"{cell}"\n' * 5).table.to_pydict() == {"x": [cell] * 5}

@@ -216,9 +216,34 @@ def test_a_merged_cell_of_an_open_document_holds_for_each_of_its_rows(tmp_path):
     assert read(path).table.to_pydict() == {"group": ["test", "test", None], "x": [1, 2, 3]}
 
 
-def test_a_stray_cell_in_a_far_corner_is_refused_before_loading(tmp_path):
-    book = workbook(path := tmp_path / "a.xlsx", Data=[["a", "b"], [1, 2]])
-    book["Data"]["XFD1048576"] = "x"
+@pytest.mark.parametrize("cell", ["XFD1048576", "CQ1048576", "C1048576", "XFD2"])
+def test_a_stray_cell_in_a_far_corner_is_refused_before_loading(cell, tmp_path):
+    book = workbook(path := tmp_path / "a.xlsx", Data=[["a", "b"], [1, 2]], Other=[["c"], [3]])
+    book["Data"][cell] = "x"
     book.save(path)
-    with pytest.raises(UpliftError, match="XFD1048576"):
+    with pytest.raises(UpliftError, match=f"'Data' .* cell {cell},"):
         read(path)
+    assert read(path, ImportOptions(sheet="Other")).names == ["c"]
+
+
+def test_a_far_cell_with_only_a_format_does_no_harm(tmp_path):
+    book = workbook(path := tmp_path / "a.xlsx", Data=[["a", "b"], [1, 2]])
+    book["Data"]["XFD1048576"].number_format = "0.00"
+    book.save(path)
+    assert read(path).table.to_pydict() == {"a": [1], "b": [2]}
+
+
+@pytest.mark.parametrize("given", [lambda frame: frame, pa.Table.from_pandas], ids=["pandas", "arrow"])
+def test_a_later_edit_of_the_frame_does_not_reach_the_data(given):
+    frame = pd.DataFrame({"count": [1, 2], "amount": [0.5, 1.5], "seen": np.array([1, 2], "M8[us]")})
+    data = read(given(frame))
+    before = data.table.to_pydict()
+    frame.loc[0, "count"] = 99
+    frame.loc[0, "amount"] = 99
+    frame.loc[0, "seen"] = datetime(2026, 1, 1)
+    assert data.table.to_pydict() == before
+
+
+def test_a_stored_date_beyond_the_calendar_is_missing():
+    table = pa.table({"day": pa.array([0, 10**9], pa.date32()), "moment": pa.array([0, 10**17], pa.timestamp("s"))})
+    assert read(table).table.to_pylist()[1] == {"day": None, "moment": None}

@@ -118,3 +118,14 @@ def test_a_format_says_what_a_number_means(suffix, shown, stored, expected, tmp_
     write = pyreadstat.write_xport if suffix == "xpt" else pyreadstat.write_dta
     write(pd.DataFrame({"x": [float(stored)]}), path := tmp_path / f"a.{suffix}", variable_format={"x": shown})
     assert read(path).table["x"].to_pylist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "shown", "stored"), [("sav", "DATE11", 9e14), ("xpt", "DATE9.", -1e7), ("dta", "%tm", 1e18)]
+)
+def test_a_date_beyond_the_calendar_is_missing_and_counted(suffix, shown, stored, tmp_path):
+    write = {"sav": pyreadstat.write_sav, "xpt": pyreadstat.write_xport, "dta": pyreadstat.write_dta}[suffix]
+    write(pd.DataFrame({"x": [stored, 86400.0]}), path := tmp_path / f"a.{suffix}", variable_format={"x": shown})
+    data = read(path)
+    assert [day is None for day in data.table["x"].to_pylist()] == [True, False]
+    assert "in 1 of its rows" in data.source.notices[0].text

@@ -16,7 +16,14 @@ from uplift_engine.messages import Notice
 STRAY_SHARE = 0.2  # with more words than this, a column is not one of numbers or dates
 MOST_EXAMPLES = 5  # enough to recognise the stray values of a column by
 _DATE_NAME = re.compile(r"date|datum|fecha|day|(^|[_ ])(dt|dob|on|at)($|[_ ])", re.IGNORECASE)
-_CODE_NAME = re.compile(r"(?i:(^|[_ ])id($|[_ ])|(id|key|no|nr|num|number|code)$|zip|post|phone)")
+# Stricter, for numbers that could as well be amounts: not `days_active`, nor `sales_to_date`.
+_SURE_DATE_NAME = re.compile(r"(?<!to[_ ])(?<!to)date($|[_ ]?time)|^date|datum|fecha|(^|[_ ])(dt|dob|on|at)$", re.I)
+_EXCEL_1910 = 3_654  # Excel's count of days to the start of each year
+_EXCEL_2000 = 36_526
+_EXCEL_2050 = 54_789
+_SAS_1990 = 10_958
+_AMOUNT_WITH_UNIT = r"^\pL{1,4}\.? ?-?\d[\d ]*[.,][\d., ]*\d$|^-?\d[\d., ]* \pL{1,6}\.?$"
+CODE_NAME = re.compile(r"(?i:(^|[_ ])id($|[_ ])|(id|key|no|nr|num|number|code)$|zip|post|phone)")
 
 
 class Misfit(Exception):
@@ -40,6 +47,20 @@ class Column:
     notices: list[Notice] = field(default_factory=list)
 
     def convert(self, stored: pa.ChunkedArray) -> pa.ChunkedArray:
+        """The stored cells as values of this column's kind, which they settle if it has none."""
+        return self._within_calendar(self._converted(self._within_calendar(stored)))
+
+    def _within_calendar(self, values: pa.ChunkedArray) -> pa.ChunkedArray:
+        if not (pa.types.is_date(values.type) or pa.types.is_timestamp(values.type)):
+            return values
+        beyond = dates.beyond_calendar(values)
+        if not (count := pc.sum(beyond).as_py()):
+            return values
+        text = f"has a date outside the years 1 to 9999 in {count:,} of its rows. Those were read as missing."
+        self._warn("far-dates", text)
+        return pc.if_else(beyond, None, values)
+
+    def _converted(self, stored: pa.ChunkedArray) -> pa.ChunkedArray:
         if pa.types.is_dictionary(stored.type):
             stored, self.kind = stored.cast(stored.type.value_type), self.kind or "category"
         stored = _simplest(stored)
@@ -60,7 +81,7 @@ class Column:
         """Text or a category. `identifiers` are digits that cannot be read as numbers without loss."""
         if self.kind is None and categories.is_text(values, identifiers):
             return categories.plain_times(values.distinct).take(values.positions)
-        if identifiers and not _CODE_NAME.search(self.name):
+        if identifiers and not CODE_NAME.search(self.name):
             text = f"Column '{self.name}' has leading zeros or very long numbers, so its values were read as codes."
             self.notices.append(Notice(code="number-codes", text=f"{text} For amounts: {self.setting('number')}"))
         return categories.as_category(self.name, values, self.spellings)
@@ -94,7 +115,18 @@ class Column:
                 return self.words(Values.of(as_text(values)), identifiers=True)
             if 19000101 <= low <= high <= 20991231 and (days := self._compact_dates(values)) is not None:
                 return days
+        if self.kind is None and _SURE_DATE_NAME.search(self.name):
+            return self._serial_dates(values)
         return values
+
+    def _serial_dates(self, counts: pa.ChunkedArray) -> pa.ChunkedArray:
+        """Numbers under a name that says date: dates if only Excel's count fits them, and otherwise as they are."""
+        if _are_excel_days(counts) and (days := self._counted_days(counts)) is not None:
+            return days
+        if _SAS_1990 <= numbers.extremes(counts)[1] < _EXCEL_2050:
+            remedy = f"If they count days as SAS or Excel does: {self.setting('date')}"
+            self._warn("serial-dates", f"is named like a date, but holds numbers. {remedy}")
+        return counts
 
     def _compact_dates(self, stored: pa.ChunkedArray) -> pa.ChunkedArray | None:
         """20260403 is a date if every value is one, and the name or the number of values rules out chance."""
@@ -108,7 +140,7 @@ class Column:
         latest = pc.max(counts).as_py()
         if latest is None:
             return counts.cast(pa.string()).cast(pa.date32())
-        if self.strict or not 0 < latest < 100_000:
+        if not 0 < latest < 100_000 or (self.strict and not _are_excel_days(counts)):
             return None
         zero = self.styles.setdefault("day-zero", "1899-12-30" if latest > 30_000 else "1960-01-01")
         self._warn("counted-days", f"was read as days since {zero}, as {'Excel' if zero < '1900' else 'SAS'} counts.")
@@ -133,11 +165,27 @@ class Column:
             if found is None and self.kind in (None, kind):
                 found = parse(written, values)
         if found is None:
+            self._warn_of_unknown_spelling(written)
             return self.words(values)
         dashes = values.rows(pc.is_in(values.distinct, pa.array(["-", "–", "—"])))
         if dashes and found.type in (pa.int64(), pa.float64()):
             self._warn("dashes", f"has a dash in {dashes:,} of its rows, read as missing. If it means zero, write 0.")
         return found
+
+    def _warn_of_unknown_spelling(self, written: pa.Array) -> None:
+        """Amounts or dates that stay words are of no use to a model, so that must not pass in silence."""
+        if self.notices or len(written) <= FEW_VALUES or CODE_NAME.search(self.name):
+            return
+        if _SURE_DATE_NAME.search(self.name):
+            looks = "dates"
+            remedy = "Write them as 2026-04-25."
+        elif 2 * pc.match_substring_regex(written[:500], _AMOUNT_WITH_UNIT).true_count > len(written[:500]):
+            looks = "amounts"
+            remedy = "Write them without their unit."
+        else:
+            return
+        text = f"seems to hold {looks} in a spelling that is not known, so it stays words. {remedy}"
+        self._warn("unknown-spelling", text, written.drop_null()[:1].to_pylist())
 
     def _plain(self, texts: pa.ChunkedArray, values: Values | None = None) -> pa.ChunkedArray | None:
         if (found := numbers.plain_numbers(texts)) is not None:
@@ -183,7 +231,7 @@ class Column:
         return self._from_numbers(found.take(values.positions))
 
     def _dates(self, written: pa.Array, values: Values) -> pa.ChunkedArray | None:
-        if self.kind is None and not _mostly(written, r"\d.*[-/. \pL].*\d\d"):
+        if self.kind is None and not _mostly(written, r"\d.*[-/. \pL].*\d\d|^\d{4}[-/. \pL]+\d"):
             return None
         spelled = dates.WrittenDates(written)
         orders = spelled.possible_orders()
@@ -247,6 +295,12 @@ def _simplest(stored: pa.ChunkedArray) -> pa.ChunkedArray:
         return as_text(stored)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # lists, records and bytes
         return pa.chunked_array([list(map(categories.cell_text, stored.to_pylist()))], pa.string())
+
+
+def _are_excel_days(counts: pa.ChunkedArray) -> bool:
+    """Whether these are likely dates as Excel counts them. As SAS counts, the latest would lie after 2060."""
+    earliest, latest = numbers.extremes(counts)
+    return earliest >= _EXCEL_1910 and _EXCEL_2000 <= latest < _EXCEL_2050
 
 
 def _mostly(written: pa.Array, pattern: str) -> bool:

@@ -6,7 +6,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 FIRST_YEAR = 1940  # two-digit years fall in the century that starts here
-SECOND, DAY = 10**6, 86_400 * 10**6  # in microseconds
+SECOND = 10**6  # in microseconds
+DAY = 86_400 * SECOND
+_FARTHEST = 100_000 * 365 * DAY  # beyond the calendar, but within what a timestamp can hold
+_CALENDAR_DAYS = (-719_162, 2_932_897)  # from 1970 to the start of the year 1, and to the end of 9999
+_UNITS_IN_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _MONTHS = (
     "jan january januar janvier janv ene enero",
     "feb february februar février févr febrero",
@@ -23,13 +27,16 @@ _MONTHS = (
 )
 _MONTH = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_OFFSET = r"[-+]\d\d?(?::?\d\d)?"
+_ZONE = r"z|utc|msk|me[sz]z?|[a-z]{1,4}t|[a-z]+/[a-z_/]+"  # nearly every abbreviation ends in T, for time
 _TIME = (
     r"(?:(?:t|:|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
+    rf" ?(?:{_ZONE})? ?(?:{_OFFSET})?(?: ?[(\[]?(?:{_ZONE})[)\]]?)?)?"
 )
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _SPELLINGS = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    r"(?P<year>\d{4}) ?[年년.] ?(?P<month>\d\d?) ?[月월.] ?(?P<day>\d\d?) ?[日일.](?: ?\(\pL\))?",
     r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<name>\pL{{3,10}})\.?,?[-/ ]?{_YEAR}",
     rf"(?P<name>\pL{{3,10}})\.?[-/ ]+(?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ]){_YEAR}",
@@ -61,9 +68,20 @@ def as_dates(moments: pa.ChunkedArray) -> pa.ChunkedArray:
     return days if days.cast(moments.type).equals(moments) else moments
 
 
+def beyond_calendar(moments: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Which dates or timestamps lie outside the years 1 to 9999, where no program could show them."""
+    if pa.types.is_date32(moments.type):
+        days = moments.cast(pa.int32())
+    else:
+        unit = "ms" if pa.types.is_date64(moments.type) else moments.type.unit
+        days = pc.divide(moments.cast(pa.int64()), 86_400 * _UNITS_IN_SECOND[unit])
+    first, end = _CALENDAR_DAYS
+    return pc.or_(pc.less(days, first), pc.greater_equal(days, end))
+
+
 def counted(counts: pa.Array, zero: str, unit: int, precision: int = 1) -> pa.Array:
     """The moments that lie `counts` times `unit` microseconds after `zero`, to the nearest `precision`."""
-    values = np.asarray(counts.fill_null(0))
+    values = np.clip(np.asarray(counts.fill_null(0)), -_FARTHEST / unit, _FARTHEST / unit)
     whole = np.floor(values)  # apart from the fraction, since a float cannot hold every microsecond
     steps = whole.astype(np.int64) * unit + np.rint((values - whole) * unit / precision).astype(np.int64) * precision
     return pa.array(np.datetime64(zero, "us") + steps.astype("m8[us]"), mask=np.asarray(counts.is_null()))
@@ -75,6 +93,8 @@ class WrittenDates:
     def __init__(self, texts: pa.Array) -> None:
         self.texts = texts
         lower = pc.utf8_lower(pc.replace_substring_regex(texts, r"\p{Zs}+", " "))
+        # Java and Unix put the year last: Fri Jun 07 10:00:00 CET 2024.
+        lower = pc.replace_substring_regex(lower, r"^(\pL.* \d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\1 \3 \2")
         lower = pc.if_else(pc.match_substring_regex(lower, r"^(\d\.\d+|\d+\.\d)\.\d\d$"), None, lower)  # version 1.2.10
         self.sure: Moments = np.full(len(texts), "NaT", "M8[us]")
         for spelling in _SPELLINGS:

@@ -1,107 +1,100 @@
-"""Delimited text: find the separator, and cut the rows into cells."""
+"""Delimited text: find the names, and cut the rows into cells."""
 
 import csv
-import io
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from pathlib import Path, PureWindowsPath
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from uplift_engine.data.readers.columns import CODE_NAME
+from uplift_engine.data.readers.dialect import Dialect, find_dialect
 from uplift_engine.data.readers.header import HEAD_ROWS, place_header
 from uplift_engine.data.readers.limits import check_size
-from uplift_engine.data.readers.options import SEPARATORS, ImportOptions
+from uplift_engine.data.readers.options import ImportOptions
 from uplift_engine.data.readers.raw import RawFile
 from uplift_engine.data.readers.rows import ragged_row
 from uplift_engine.data.readers.text import TextFile, count
 from uplift_engine.messages import Notice, UpliftError
 
 BLOCKS_IN_PART = 8
-csv.field_size_limit(2**31 - 1)
-_NOT_A_TABLE = re.compile(r'\s*(%PDF|\{\\rtf|<[?!]|<html|<table|[\[{]\s*[{"\[])', re.IGNORECASE)
 
 
-def open_text(path: Path, options: ImportOptions, zipped: bool) -> RawFile:
-    file = TextFile(path, options.encoding)
-    if zipped:
-        file.choose_member(options.sheet)
-    lines = next(file.blocks(1 / 2), b"").splitlines(keepends=True)
-    head = b"".join(lines[: 2 * HEAD_ROWS + (options.header_row or 0)]).decode()
-    if _NOT_A_TABLE.match(head) or len(re.findall(r"[\x00-\x08\x0e-\x19]", head[:4000])) > len(head[:4000]) / 50:
-        raise UpliftError(
-            f"{path.name} is not a table in a known format. Save the data as CSV or as an Excel workbook."
-        )
-    separator = _separator(head, options.separator)
-    padded = separator == " " or (f'{separator} "' in head and f'{separator}"' not in head)
-    rows = list(islice(_cells(head, separator, padded), HEAD_ROWS + (options.header_row or 0)))
-    if rows and re.fullmatch(r"sep=.?", separator.join(rows[0])):
+def open_delimited(file: TextFile, start: bytearray, options: ImportOptions) -> RawFile:
+    """The table in a text file, whose first block is `start`."""
+    lines = start.splitlines(keepends=True)
+    head = bytearray().join(lines[: 2 * HEAD_ROWS + (options.header_row or 0)])
+    dialect = find_dialect(head.decode(), options.separator)
+    text = dialect.with_standard_quotes(head).decode()
+    rows = list(islice(dialect.rows(text), HEAD_ROWS + (options.header_row or 0)))
+    if rows and re.fullmatch(r"sep=.?", dialect.separator.join(rows[0])):
         rows[0] = []
-    raw = RawFile(path.name, [], lambda _: _parts(raw, file, skipped, width, padded), separator=separator)
+    raw = RawFile(file.path.name, [], lambda _: _parts(raw, file, dialect, skipped, width), notices=file.notices)
     skipped = place_header(raw, rows, options.header_row)
+    body = [row for row in rows[skipped:] if any(row)]
+    if _has_row_names(raw, body, dialect, text):
+        raw.headers.insert(0, "")
+        said = f"Each row of {raw.name} starts with a row name, as R writes them. That column is '{raw.names[0]}'."
+        raw.notices.append(Notice(code="row-names", text=said))
     # A separator may end every row, or only the row of names.
-    widths = Counter(len(row) for row in rows[skipped:] if any(row))
+    widths = Counter(map(len, body))
     width = max(widths, key=widths.__getitem__, default=1)
     while len(raw.headers) > width and not raw.headers[-1]:
         raw.headers.pop()
     raw.headers = raw.headers or [""] * width
     check_size(raw.name, columns=len(raw.headers))
-    raw.encoding, raw.sheets, raw.sheet = file.encoding, file.members, file.member
+    raw.separator = dialect.separator
+    raw.encoding = file.encoding
     raw.least_bytes = file.size * 2 // 3  # the first rows may be shorter, or pack tighter, than the rest
-    raw.least_rows = raw.least_bytes * len(lines) // sum(map(len, lines))
-    if len(file.members) > 1 and not options.sheet:
-        # An archive may keep the folders of the disk that it was made on.
-        chosen = PureWindowsPath(str(file.member)).name
-        others = tuple(member for member in file.members if member != file.member)
-        text = f"Only '{chosen}' of the {len(file.members)} files in {raw.name} was read. source.sheet chooses another."
-        raw.notices.append(Notice(code="sheet", text=text, level="warning", examples=others))
+    raw.least_rows = raw.least_bytes * len(lines) // len(start)
     return raw
 
 
-def _cells(text: str, separator: str, padded: bool) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=padded)
+def _has_row_names(raw: RawFile, body: list[list[str]], dialect: Dialect, text: str) -> bool:
+    """Whether each row starts with a value that has no column name, as in R's write.table.
+
+    The extra value could also be the last, or come from a separator inside a value. Where the file does not rule that
+    out it is refused, since every column would get its neighbour's name.
+    """
+    if not raw.headers or {len(row) for row in body} != {len(raw.headers) + 1}:
+        return False
+    if 2 * sum(bool(row[-1].strip()) for row in body) <= len(body):  # a separator ends the rows
+        return False
+    row_names = [row[0] for row in body]
+    distinct = len(set(row_names)) == len(body)
+    quoted = all(f'"{name}"{dialect.separator}' in text for name in row_names)
+    numbered = row_names == [str(number) for number in range(1, len(body) + 1)]
+    ids_would_repeat = CODE_NAME.search(raw.headers[0]) and 2 * len({row[1] for row in body}) <= len(body)
+    if distinct and not ids_would_repeat and (quoted or (numbered and dialect.separator != ",")):
+        return True
+    raise UpliftError(
+        f"Row {raw.first_row} of {raw.name} and those after it have {len(raw.headers) + 1} values for "
+        f"{len(raw.headers)} columns. A column may lack its name, as R's row names do, or a value may hold the "
+        "separator without quotes. Add the name or export the file again; or set source.separator or "
+        "source.header_row, if they are wrong."
+    )
 
 
-def _separator(head: str, chosen: str | None) -> str:
-    """The one that gives the most rows the same number of cells. csv.Sniffer is misled by titles and decimal commas."""
-    if chosen:
-        chosen = {"\\t": "\t", **{name.lower(): mark for mark, name in SEPARATORS.items()}}.get(chosen.lower(), chosen)
-        if len(chosen) != 1 or not chosen.isascii() or chosen in '"\r\n':
-            raise UpliftError(f"The separator must be one character, such as ; or the word tab, not '{chosen}'.")
-        return chosen
-    if declared := re.match(r'"?sep=([,;|\t])', head):
-        return declared[1]
+def _parts(raw: RawFile, file: TextFile, dialect: Dialect, skipped: int, width: int) -> Iterator[pa.Table]:
+    columns = len(raw.headers)
+    number = raw.first_row
 
-    def agreeing(separator: str) -> float:
-        rows = [row for row in islice(_cells(head, separator, True), HEAD_ROWS) if any(row)]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        width, alike = widths.most_common(1)[0] if widths else (0, 0)
-        ended = any(len(row) == width and not row[-1] for row in rows)
-        return (alike + ended * bool(widths[width - 1]) + 0.1 * bool(widths[width + 1])) / max(len(rows), 1)
+    def parse(block: bytearray) -> pa.Table | None:
+        return None if dialect.padded else _regular(block, dialect.separator, max(width, columns))
 
-    scores = {separator: agreeing(separator) for separator in "\t;|,"}
-    best = max(scores, key=lambda separator: scores[separator])
-    if scores[best] < 0.2:
-        return " " if agreeing(" ") >= 1 and head.partition("\n")[0].strip().count(" ") > 1 else ","
-    return best
-
-
-def _parts(raw: RawFile, file: TextFile, skipped: int, width: int, padded: bool) -> Iterator[pa.Table]:
-    separator, columns, number = str(raw.separator), len(raw.headers), raw.first_row
-    blocks = _without_top(file.blocks(min(columns // 200 + 1, 4)), skipped, separator, padded)
+    blocks = map(dialect.with_standard_quotes, file.blocks(min(columns // 200 + 1, 4)))
     tables = []
-    for block, table in _ahead(
-        blocks, lambda block: None if padded else _regular(block, separator, max(width, columns))
-    ):
+    for block, table in _ahead(_without_top(blocks, skipped, dialect), parse):
         if table is None or any(extra.null_count < len(extra) for extra in table.columns[columns:]):
-            table = _irregular(raw, _cells(block.decode(), separator, padded), number)
+            table = _irregular(raw, dialect.rows(block.decode()), number)
         if b'"' in block:
             _check_quotes(raw, table, block, number)
-        raw.encoding, number = file.encoding, number + table.num_rows
+        raw.encoding = file.encoding
+        number += table.num_rows
         tables.append(table.select(range(columns)))
         if len(tables) == BLOCKS_IN_PART:
             yield pa.concat_tables(tables)
@@ -110,11 +103,12 @@ def _parts(raw: RawFile, file: TextFile, skipped: int, width: int, padded: bool)
         yield pa.concat_tables(tables)
 
 
-def _without_top(blocks: Iterator[bytearray], skipped: int, separator: str, padded: bool) -> Iterator[bytearray]:
+def _without_top(blocks: Iterator[bytearray], skipped: int, dialect: Dialect) -> Iterator[bytearray]:
     for block in blocks:
         if skipped:
             lines = block[: 2 << 20].splitlines(keepends=True)
-            above = csv.reader(map(bytearray.decode, lines), delimiter=separator, skipinitialspace=padded)
+            texts = map(bytearray.decode, lines)
+            above = csv.reader(texts, delimiter=dialect.separator, skipinitialspace=dialect.padded)
             skipped -= len(list(islice(above, skipped)))
             del block[: sum(map(len, lines[: above.line_num]))]
         if block:

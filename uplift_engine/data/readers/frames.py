@@ -20,13 +20,14 @@ IN_MEMORY = "The data"
 def open_parquet(path: Path) -> RawFile:
     from pyarrow import parquet
 
-    with parquet.ParquetFile(path) as file:
+    # Python opens the file, since Arrow takes only names in UTF-8.
+    with path.open("rb") as stream, parquet.ParquetFile(stream) as file:
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
         rows = file.metadata.num_rows
 
     def parts(places: list[int]) -> Iterator[pa.Table]:
         wanted = [names[place] for place in places]
-        with parquet.ParquetFile(path, buffer_size=1 << 18, pre_buffer=False) as file:
+        with path.open("rb") as stream, parquet.ParquetFile(stream, buffer_size=1 << 18, pre_buffer=False) as file:
             for batch in file.iter_batches(PART_CELLS // max(len(wanted), 10), columns=wanted):
                 yield pa.Table.from_batches([batch]).select(wanted)
 
@@ -40,7 +41,16 @@ def open_frame(frame: Any, options: ImportOptions) -> RawFile:
             frame = frame.reset_index()
         names = [str(name) for name in frame.columns]
         frame = pa.table([_from_series(frame.iloc[:, at], name, options) for at, name in enumerate(names)], names)
-    return RawFile(IN_MEMORY, frame.column_names, lambda places: iter([frame.select(places)]), frame.num_rows)
+    return RawFile(IN_MEMORY, frame.column_names, lambda places: iter([_copied(frame.select(places))]), frame.num_rows)
+
+
+def _copied(table: pa.Table) -> pa.Table:
+    """Arrow borrows the memory of a frame's numbers, so without a copy a later edit there would change the project."""
+    memory = pa.default_cpu_memory_manager()
+    columns = []
+    for column in table.columns:
+        columns.append(pa.chunked_array([chunk.copy_to(memory) for chunk in column.chunks], column.type))
+    return pa.table(columns, table.column_names)
 
 
 def _from_series(series: Any, name: str, options: ImportOptions) -> pa.Array:

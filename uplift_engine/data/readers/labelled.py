@@ -13,8 +13,9 @@ import pyreadstat
 
 from uplift_engine.data.dataset import value_key
 from uplift_engine.data.readers.dates import DAY, SECOND, counted
+from uplift_engine.data.readers.encodings import encoding_notices, encoding_of
 from uplift_engine.data.readers.options import ImportOptions
-from uplift_engine.data.readers.raw import PART_CELLS, RawFile, unreadable
+from uplift_engine.data.readers.raw import PART_CELLS, RawFile, shown_name, unreadable
 from uplift_engine.messages import Notice, UpliftError, listing
 
 # For each program: its reader, its day zero, and the microseconds in one unit of each family of formats.
@@ -29,6 +30,7 @@ _SAS_DATES = (
 _SPSS_DATES = ((r"[AEJS]?DATE|DATETIME|YMDHMS|MOYR|QYR|WKYR", SECOND),)
 _STATA_DATES = ((r"%-?T?D.*", DAY), (r"%-?TC.*", 1000))
 _STATA_MONTHS = {"M": 1, "Q": 3, "H": 6}
+_MOST_PERIODS = 200_000  # beyond the calendar, but within what a timestamp can hold
 _TIMES = r"TIME|TOD|HHMM|TIMEAMPM|(E|B|IS)8601TM|%-?TC\+?HH[^DYN]*"
 _PROGRAMS = {
     ".sas7bdat": ("a SAS data set", pyreadstat.read_sas7bdat, "1960-01-01", _SAS_DATES),
@@ -45,7 +47,12 @@ _BUILT_IN = re.compile(
 def open_labelled(path: Path, options: ImportOptions) -> RawFile:
     suffix = path.suffix.lower()
     expected, reader, zero, date_formats = _PROGRAMS[suffix]
-    load = partial(_load, reader, path, expected, options.encoding)
+    encoding = options.encoding
+    notices = []
+    if suffix == ".xpt" and not encoding and not (sample := _transport_text(path, expected)).isascii():
+        encoding = encoding_of(sample)
+        notices = encoding_notices(shown_name(path.name), encoding, sample)
+    load = partial(_load, reader, path, expected, encoding)
     meta = load(metadataonly=True)[1]
     if suffix == ".xpt":
         _check_transport(path, sum(meta.variable_storage_width.values()), expected)
@@ -63,7 +70,8 @@ def open_labelled(path: Path, options: ImportOptions) -> RawFile:
             if re.fullmatch(pattern, formats[name]):
                 return counted(pc.floor(values) if unit == DAY else values, zero, unit)
         if period := re.match("%-?T([MQH])", formats[name]):
-            months = np.asarray(values.fill_null(0), np.int64) * _STATA_MONTHS[period[1]]
+            periods = np.clip(np.asarray(values.fill_null(0)), -_MOST_PERIODS, _MOST_PERIODS)
+            months = periods.astype(np.int64) * _STATA_MONTHS[period[1]]
             return pa.array((np.datetime64(zero, "M") + months).astype("M8[us]"), mask=np.asarray(values.is_null()))
         return values.cast(pa.float32()) if stored == "float" else values
 
@@ -80,9 +88,8 @@ def open_labelled(path: Path, options: ImportOptions) -> RawFile:
             if table.num_rows < step:
                 break
 
-    raw = RawFile(
-        path.name, names, parts, least_rows=meta.number_rows or 0, encoding=options.encoding or meta.file_encoding
-    )
+    raw = RawFile(path.name, names, parts, least_rows=meta.number_rows or 0, notices=notices)
+    raw.encoding = encoding or meta.file_encoding
     raw.labels = {place: label for place, label in enumerate(meta.column_labels) if label and label != names[place]}
     if date_formats is _SAS_DATES:
         known = "|".join([_BUILT_IN.pattern, _TIMES, *(pattern for pattern, _ in _SAS_DATES)])
@@ -105,14 +112,23 @@ def _load(reader: Callable[..., Any], path: Path, expected: str, encoding: str |
     try:
         return reader(path, encoding=encoding, output_format="dict", **how)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        if isinstance(error, UnicodeError) and encoding is None:  # transport files and old Stata files name none
-            return _load(reader, path, expected, "cp1252", **how)
         if isinstance(error, UnicodeError) or re.search("encoding|character set|byte sequence", str(error)):
             raise UpliftError(
                 f"The text in {path.name} is not in the encoding that was expected. Name its encoding, as in "
-                "--set source.encoding=cp1250"
+                "--set source.encoding=cp1252"
             ) from None
         raise unreadable(path.name, expected) from None
+
+
+def _transport_text(path: Path, expected: str) -> bytes:
+    """The bytes of the labels and first words of a transport file, which does not name their encoding."""
+    load = partial(_load, pyreadstat.read_xport, path, expected, "latin1")  # which gives each byte a letter
+    meta = load(metadataonly=True)[1]
+    texts = [*meta.column_names, *filter(None, meta.column_labels), meta.file_label or ""]
+    if worded := [name for name, stored in meta.readstat_variable_types.items() if stored == "string"]:
+        for cells in load(usecols=worded, row_limit=PART_CELLS // max(len(worded), 30))[0].values():
+            texts += dict.fromkeys(cells)
+    return " ".join(texts).encode("latin1")
 
 
 def _check_transport(path: Path, row_bytes: int, expected: str) -> None:

@@ -15,7 +15,10 @@ MISSING_WORDS = (
 )
 LONGEST_NUMBER = 1e15  # whole numbers from here on are identifiers: a spreadsheet or a float would round them
 SHORTENED = "cut short, as in 1.23457E+11. If they are IDs, export the file again with that column as text."
-_CURRENCY = r"(?:US|[ACRS]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|CZK|BRL|kr\.?|zł|Kč"
+_CURRENCY = (
+    r"(?:US|[ACRS]|AU|CA|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|SEK|NOK|DKK|PLN|CZK|BRL"
+    r"|(?:kr|Rs|руб|грн)\.?|zł|Kč|Ft|lei|円|元|원"
+)
 _NUMBER = (
     rf"^(?P<lead>[-+(]?) *(?P<before>{_CURRENCY}|) *(?P<sign>[-(]?)(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)"
     rf"(?P<power>[eE][-+]?\d+|) *(?P<after>{_CURRENCY}|%|) *(?P<trail>[-)]?)$"
@@ -99,6 +102,7 @@ class WrittenNumbers:
                 texts = pc.replace_substring_regex(texts, odd, usual)
         # An accounting format shows zero as a dash beside the currency.
         texts = pc.replace_substring_regex(texts, rf"^(({_CURRENCY}) *-|- *({_CURRENCY}))$", "0")
+        texts = pc.replace_substring_regex(texts, r" ?/-$", "")  # in India, it closes an amount: Rs. 500/-
         found = pc.extract_regex(texts, _NUMBER)
         self.part = dict(zip(found.type.names, found.flatten(), strict=True))
         self.fits = {

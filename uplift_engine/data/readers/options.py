@@ -2,16 +2,19 @@
 
 from typing import Literal
 
+from uplift_engine.data.readers.encodings import CODE_PAGES
 from uplift_engine.options import Options, option
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".psv", ".gz", ".zip")
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".psv")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TEXT_SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, ".gz", ".zip")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LABELLED_SUFFIXES = (".sas7bdat", ".xpt", ".sav", ".zsav", ".dta")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES + LABELLED_SUFFIXES + PARQUET_SUFFIXES
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1254", "mac-roman", "cp932", "gb18030", "cp949")
+ENCODINGS = ("utf-8", "utf-16", *CODE_PAGES, "mac-roman")
 
 
 class ImportOptions(Options):
@@ -26,7 +29,7 @@ class ImportOptions(Options):
     )
     separator: str | None = option(None, "Separator", "The character between the values of a text file, or `tab`.")
     encoding: str | None = option(
-        None, "Encoding", "The character set, such as cp1250. UTF-8, UTF-16 and Western European are recognised."
+        None, "Encoding", "The character set, such as cp1250. By default, it is worked out from the letters."
     )
     header_row: int | None = option(
         None, "Header row", "The row with the column names, counted from 1. 0 means that there is none.", ge=0

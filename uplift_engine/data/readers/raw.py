@@ -1,5 +1,6 @@
 """What each format's reader hands over: cells as the file stores them, before any column has a kind."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,10 @@ from uplift_engine.data.dataset import value_key
 from uplift_engine.messages import Notice, UpliftError, listing
 
 PART_CELLS = 3_000_000  # about how much is held at a time while streaming
+
+
+class NoRows(UpliftError):
+    """A file without customers. That is an error, unless it is one part of a folder."""
 
 
 @dataclass
@@ -23,6 +28,7 @@ class RawFile:
     labels: dict[int, str] = field(default_factory=dict)  # by column position
     value_labels: dict[int, dict[str, str]] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
+    decimal: str | None = None  # the decimal mark, where the format prescribes one
     # The rest is for text files and workbooks, which people lay out by hand.
     header_row: int | None = None
     first_row: int = 1
@@ -31,6 +37,9 @@ class RawFile:
     encoding: str | None = None
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        self.name = shown_name(self.name)
 
     @cached_property
     def names(self) -> list[str]:
@@ -46,6 +55,11 @@ class RawFile:
             taken.add(value_key(name))
             names.append(name)
         return names
+
+
+def shown_name(name: str) -> str:
+    """A file's name as text that can be saved and printed, even if its bytes on the disk are not UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", name)
 
 
 def pick_sheet(name: str, sheets: tuple[str, ...], wanted: str) -> str:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from uplift_engine.data.readers.categories import as_text, cell_text
-from uplift_engine.data.readers.raw import RawFile
+from uplift_engine.data.readers.raw import NoRows, RawFile
 from uplift_engine.data.readers.totals import TOTAL, Summary, is_footnote
 from uplift_engine.messages import Notice, UpliftError, counted, listing
 
@@ -38,15 +38,29 @@ class Rows:
 
 
 def joined(parts: Sequence[Rows]) -> Rows:
-    table = pa.concat_tables([part.table for part in parts], promote_options="permissive")
+    table = pa.concat_tables(_alike([part.table for part in parts]), promote_options="permissive")
     notices = [notice for part in parts for notice in part.notices]
     return Rows(table, np.concatenate([part.numbers for part in parts]), notices)
+
+
+def _alike(tables: list[pa.Table]) -> list[pa.Table]:
+    """The parts of a folder may store a column in types that do not go together. It is then text in them all."""
+    if all(table.schema == tables[0].schema for table in tables):
+        return tables
+    for place, name in enumerate(tables[0].column_names):
+        try:
+            pa.concat_tables([table.select([place]) for table in tables], promote_options="permissive")
+        except pa.ArrowException:
+            tables = [table.set_column(place, name, as_text(table[place])) for table in tables]
+    return tables
 
 
 def customer_rows(raw: RawFile, names: list[str]) -> Iterator[Rows]:
     """These columns, part by part. The first part has the file's notices, and the last counts what was left out."""
     dropped: dict[str, list[int]] = {code: [] for code in _REASONS}
-    held, notices = None, [*raw.notices, *_renamed(raw)]
+    held = None
+    notices = [*raw.notices, *_renamed(raw)]
+    known_at_start = len(raw.notices)
     for part in _filled_rows(raw, names, dropped):
         if held is not None and len(part.numbers) > TAIL_ROWS < len(held.numbers):
             yield _checked(raw, held, names, notices)
@@ -56,7 +70,8 @@ def customer_rows(raw: RawFile, names: list[str]) -> Iterator[Rows]:
     if held is not None and raw.header_row is not None:
         held = _without_footer(raw, held, dropped)
     if held is None or not len(held.numbers):
-        raise UpliftError(f"{raw.name} has no rows of data under its column names.")
+        raise NoRows(f"{raw.name} has no rows of data under its column names.")
+    notices += raw.notices[known_at_start:]
     for code, numbers in dropped.items():
         if numbers:
             text = f"{_REASONS[code]} in {raw.name} were left out: {len(numbers):,}, the first in row {min(numbers)}."

@@ -8,7 +8,9 @@ import pyarrow as pa
 from uplift_engine.data.dataset import ColumnNotes, Dataset, Kind, Source, value_key
 from uplift_engine.data.readers import categories
 from uplift_engine.data.readers.columns import Column
+from uplift_engine.data.readers.folder import numbered_parts
 from uplift_engine.data.readers.limits import check_size
+from uplift_engine.data.readers.raw import shown_name
 from uplift_engine.messages import Notice, UpliftError, listing
 
 
@@ -29,6 +31,8 @@ def stacked(
     mixed = [key for key in names if len(kinds[key]) > 1 and kinds[key] & {"number", "date"}]
     notes = {names[key]: _notes([file.notes(name) for file, name in _having(files, key)]) for key in names}
     notices = [notice for file in files for notice in file.source.notices]
+    if all(numbered_parts(path) <= set(paths) for path in paths):
+        notices = [notice for notice in notices if notice.code != "lone-part"]
     if mixed:  # 123 in one file and 00124 in another are both IDs, so their spelling is needed
         files = [read(path, dict.fromkeys(mixed, "text")) for path in paths]
         text = f"The files disagree on the kind of {listing([names[key] for key in mixed])}. All was kept as words."
@@ -57,15 +61,15 @@ def stacked(
     labels = _labels(paths)
     origins = pa.chunked_array([pa.repeat(label, file.rows) for label, file in zip(labels, files, strict=True)])
     columns[source_column] = Column(source_column, "category").convert(origins)
-    name = f"{paths[0].name} and {len(paths) - 1} more"
+    name = f"{files[0].source.name} and {len(paths) - 1} more"
     return Dataset(pa.table(columns), Source(name=name, columns=notes, notices=tuple(notices)))
 
 
 def _labels(paths: Sequence[Path]) -> list[str]:
     """What tells the files apart in the source column. Reports show it, so it is never a whole path."""
-    stems = [path.stem for path in paths]
-    names = [path.name for path in paths]
-    in_folders = [f"{path.stem} ({path.absolute().parent.name})" for path in paths]
+    stems = [shown_name(path.stem) for path in paths]
+    names = [shown_name(path.name) for path in paths]
+    in_folders = [shown_name(f"{path.stem} ({path.absolute().parent.name})") for path in paths]
     for labels in (stems, names, in_folders):
         if len(set(map(value_key, labels))) == len(paths):
             return labels

@@ -5,18 +5,18 @@ import gzip
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from uplift_engine.data.readers.options import SUFFIXES, TEXT_SUFFIXES
-from uplift_engine.data.readers.raw import pick_sheet, protected
-from uplift_engine.messages import UpliftError
+from uplift_engine.data.readers.encodings import encoding_notices, encoding_of
+from uplift_engine.data.readers.options import JSON_SUFFIXES, SUFFIXES, TEXT_SUFFIXES
+from uplift_engine.data.readers.raw import pick_sheet, protected, shown_name
+from uplift_engine.messages import Notice, UpliftError
 
 BLOCK_BYTES = 2 << 20
-_RECOGNISED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 @dataclass
@@ -26,6 +26,7 @@ class TextFile:
     member: str | None = None
     members: tuple[str, ...] = ()
     size: int = 0  # unpacked; for gzip, estimated from what has been read
+    notices: list[Notice] = field(default_factory=list)  # that of the encoding comes with the first accent
 
     def choose_member(self, wanted: str | None) -> None:
         with zipfile.ZipFile(self.path) as archive:
@@ -35,6 +36,9 @@ class TextFile:
                 if not entry.is_dir() and not PurePosixPath(entry.filename).name.startswith(".")
             }
         self.members = tuple(name for name in files if Path(name).suffix.lower() in (*TEXT_SUFFIXES, ""))
+        # Beside a delimited file, JSON only describes it.
+        delimited = tuple(name for name in self.members if Path(name).suffix.lower() not in JSON_SUFFIXES)
+        self.members = delimited or self.members
         if not self.members:
             advice = "Unpack it, and open the data file." if any(n.endswith(SUFFIXES) for n in files) else ""
             raise UpliftError(f"{self.path.name} is not a workbook, and holds no delimited text file. {advice}".strip())
@@ -43,6 +47,11 @@ class TextFile:
         self.size = files[self.member].file_size
         if files[self.member].flag_bits & 1:
             raise protected(self.path.name)
+        others = tuple(name for name in self.members if name != self.member)
+        if others and not wanted:
+            chosen = PureWindowsPath(self.member).name  # an archive may keep the folders of the disk it was made on
+            text = f"Only '{chosen}' in {shown_name(self.path.name)} was read. source.sheet chooses another."
+            self.notices.append(Notice(code="sheet", text=text, level="warning", examples=others))
 
     def blocks(self, scale: float) -> Iterator[bytearray]:
         """Each of about `scale` times the usual size."""
@@ -51,11 +60,9 @@ class TextFile:
             while more := stream.read(int(scale * BLOCK_BYTES)):
                 self.size = self.size or self.path.stat().st_size * stream.tell() // max(file.tell(), 1)
                 if not self.encoding and (not more.isascii() or b"\0" in more[:1000]):
-                    import chardet
-
-                    sample = more + stream.peek(3)  # the block may end inside its first accent
-                    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_RECOGNISED)
-                    self.encoding = found["encoding"] or "utf-8"
+                    sample = bytes(block) + more + stream.peek(3)  # with the rest of the words that the block cuts
+                    self.encoding = encoding_of(sample)
+                    self.notices += encoding_notices(shown_name(self.path.name), self.encoding, sample)
                 if self.encoding:
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                     more = decoder.decode(more, not stream.peek(1)).removeprefix("\ufeff").encode()

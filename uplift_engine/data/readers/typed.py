@@ -98,6 +98,8 @@ class Conversion:
         if doubt.code == "date-order":
             day = doubt.example.split()[0]
             return "dmy" if day.count(".") == 2 and day[-4:].isdigit() else None
+        if self.raw.decimal:
+            return self.raw.decimal
         if self.raw.separator == ";" and "," in doubt.example and not doubt.beside_whole_numbers:
             return "comma"
         return "point" if self.raw.separator == "," else None
