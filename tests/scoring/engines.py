@@ -40,9 +40,9 @@ def sas():
 def duckdb():
     import duckdb
 
-    def run(code, table):
+    def run(code, table, name="customers"):
         with duckdb.connect() as database:
-            database.from_arrow(table).to_table("customers")
+            database.from_arrow(table).to_table(quoted(name))
             assert len(database.extract_statements(code)) == 1
             return _columns(database.execute(code))
 
@@ -50,27 +50,35 @@ def duckdb():
 
 
 @contextmanager
-def postgres():
+def postgres(settings="ENCODING 'UTF8'", client="UTF8"):
+    """A database of its own with these settings. The code reaches it as a file would, from a client set to `client`."""
     if not (address := os.environ.get("UPLIFT_TEST_POSTGRES")):
         pytest.skip("PostgreSQL is started by .ci/run")
     import psycopg
 
     types = {"double": "float8", "float": "real", "int64": "bigint", "string": "text", "bool": "boolean"}
     types |= {"date32[day]": "date", "timestamp[us]": "timestamp", "decimal128(9, 2)": "numeric(9, 2)"}
+    types |= {"time64[us]": "time"}
+    own = f"test_{secrets.token_hex(4)}"
 
-    def run(code, table):
-        with psycopg.connect(address) as database, database.transaction(force_rollback=True):
-            schema = f"test_{secrets.token_hex(4)}"
-            database.execute(f"CREATE SCHEMA {schema}; SET search_path = {schema}")
+    def run(code, table, name="customers"):
+        connection = psycopg.connect(address, dbname=own, client_encoding="UTF8")
+        with connection as database, database.transaction(force_rollback=True):
             columns = ", ".join(f"{quoted(field.name)} {types[str(field.type)]}" for field in table.schema)
-            database.execute(f"CREATE TABLE customers ({columns})")
-            with database.cursor().copy("COPY customers FROM STDIN") as copy:
+            database.execute(f"CREATE TABLE {quoted(name)} ({columns})")
+            with database.cursor().copy(f"COPY {quoted(name)} FROM STDIN") as copy:
                 for row in table.to_pylist():
                     copy.write_row(list(row.values()))
-            database.execute("ANALYZE customers")
-            return _columns(database.execute(code, binary=True))  # which allows one statement only
+            database.execute(f"ANALYZE {quoted(name)}")
+            database.execute(f"SET client_encoding = '{client}'")
+            return _columns(database.execute(code.encode(), binary=True))  # which allows one statement only
 
-    yield run
+    with psycopg.connect(address, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {own} TEMPLATE template0 {settings}")
+        try:
+            yield run
+        finally:
+            server.execute(f"DROP DATABASE {own} WITH (FORCE)")
 
 
 @contextmanager
@@ -82,11 +90,12 @@ def spark():
 
     with tempfile.TemporaryDirectory() as folder:
         local = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.sql.warehouse.dir": folder}
+        local["spark.sql.timeType.enabled"] = "true"
         session = SparkSession.builder.master("local[1]").config(map=local).getOrCreate()
 
-        def run(code, table):
+        def run(code, table, name="customers"):
             parquet.write_table(table, path := Path(folder, f"{secrets.token_hex(4)}.parquet"))
-            session.read.parquet(str(path)).createOrReplaceTempView("customers")
+            session.read.parquet(str(path)).createOrReplaceTempView(f"`{name}`")
             found = session.sql(code)
             return dict(zip(found.columns, map(list, zip(*found.collect(), strict=True)), strict=True))
 

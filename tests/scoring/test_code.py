@@ -4,7 +4,7 @@ import csv
 import re
 import subprocess
 import sys
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 
 import numpy as np
@@ -21,14 +21,16 @@ from uplift_engine.scoring.code.write import DIALECTS, graph_code
 from uplift_engine.scoring.evaluate import evaluate
 
 AWKWARD = ["o'brien", 'say "hi"', "a`b", "back\\slash\\", "x'); drop table t; --", "*/ /* %put &x;", "${env:HOME}"]
-AWKWARD += ["100%s {0}", "Ünï çode 日本"]
+AWKWARD += ["100%s {0}", "Ünï çode 日本", "é'\"\\&x;%y 😀"]
 NAN, INF = float("nan"), float("inf")
 
 
 def agrees(engine, root, table, **settings):
     language, run = engine
     table = table.append_column("key's", pa.array(range(len(table))))
-    found = run(graph_code(root, language, **{"id": "key's"} | settings), table)
+    code = graph_code(root, language, **{"id": "key's"} | settings)
+    assert code.isascii()
+    found = run(code, table)
     scores = np.array(found["uplift"], float)[np.argsort(found["key's"])]
     expected = evaluate([root], read(table, like=graph.columns_of(root)))[0]
     np.testing.assert_allclose(scores, expected, rtol=0, atol=1e-9)
@@ -72,6 +74,7 @@ def test_a_computed_score_on_a_break_stays_in_its_step(engine):
 
 def test_categories_match_however_they_are_stored(engine):
     known = ["North", "ÉCOLE", "ΟΔΟΣ", "İzmir", "Straße", "007", "1", "2.5", "two\nlines", "NA", "long " * 80 + "x"]
+    known += ["ａｂ", "voilà"]
     written = [
         *known,
         " NORTH  ",
@@ -87,8 +90,7 @@ def test_categories_match_however_they_are_stored(engine):
         None,
         "new",
     ]
-    if engine[0] == "sas":
-        written.remove("two\nlines")  # SAS code reads a line break as a space
+    written += ["\u00a0North\u3000", "İZMİR", "İZMIR", "ＡＢ", "VOILÀ ", "\\303\\211cole"]
     size = len(written)
     columns = {
         "text": written,
@@ -131,6 +133,42 @@ def test_names_and_values_stay_data(engine, key):
         assert list(found) == [key, "uplift"]
 
 
+def test_a_time_of_day_is_one_category_however_it_is_stored(engine):
+    times = [time(18), time(9), time(0), time(9, 30, 15, 500_000), time(13), None]
+    texts = ["18:00:00.000", "9:00:00", "00:00:00", " 09:00:00.000000 ", "13:00:00", None]
+    table = pa.table({"slot": pa.array(times, pa.time64("us")), "written": texts})
+    known = ["18:00:00", "09:00:00", "00:00:00", "09:30:15.500000"]
+    found = agrees(engine, category("slot", known) + 10 * category("written", known), table)
+    assert sorted(found["uplift"]) == [-22, -11, 11, 22, 24, 33]
+
+
+def test_times_and_dates_that_a_file_spelled_match_the_engines_own_types(engine):
+    language, run = engine
+    columns = {
+        "slot": pa.array([time(18), time(0, 30), time(6)], pa.time64("us")),
+        "day": [date(2026, 3, 31), date(2026, 4, 1), None],
+        "moment": [datetime(2026, 3, 31), datetime(2026, 3, 31, 18), datetime(2026, 3, 31, 19)],
+    }
+    days = ["2026-03-31", "2026-03-31 18:00:00"]
+    root = category("slot", ["18:00", "12:30 AM"]) + 10 * category("day", days) + 100 * category("moment", days)
+    assert run(graph_code(root, language), pa.table(columns))["uplift"] == [111, 192, -121]
+
+
+def test_the_id_and_the_table_may_have_accents(engine):
+    language, run = engine
+    code = graph_code(graph.Number(column="âge"), language, id="n° client", table="clientèle")
+    assert code.isascii()
+    named = {} if language in ("python", "sas") else {"name": "clientèle"}
+    found = run(code, pa.table({"n° client": ["a", "b"], "âge": [30, 40]}), **named)
+    assert (found["n° client"], found["uplift"]) == (["a", "b"], [30, 40])
+
+
+def test_the_code_of_a_label_that_the_model_does_not_know_is_not_written():
+    codes = {"title": {"1": "Mr", "48151": "Archbishop"}}
+    for language in DIALECTS:
+        assert "48151" not in graph_code(category("title", ["Mr"]), language, codes=codes)
+
+
 def test_stored_codes_score_as_their_labels(engine):
     language, run = engine
     code = graph_code(category("sex", ["Male", "Female"]), language, codes={"sex": {"1": "Male", "2": "Female"}})
@@ -166,6 +204,13 @@ def test_the_python_code_scores_a_file_with_the_standard_library_alone(tmp_path)
     assert list(csv.reader(done.stdout.decode().split())) == [["id", "uplift"], ["007", "31.0"], ["008", "38.0"]]
 
 
+def test_the_python_code_reads_a_file_in_the_encoding_that_is_named(tmp_path):
+    (tmp_path / "model.py").write_text(graph_code(category("région", ["é"]), "python"), encoding="ascii")
+    (tmp_path / "new.csv").write_text("région\nÉ\n", encoding="cp1252")
+    command = [sys.executable, "-IS", "model.py", "new.csv", "cp1252"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.split() == [b"row,uplift", b"1,1.0"]
+
+
 def test_sas_code_stops_where_a_check_row_differs():
     code = graph_code(graph.Number(column="a", fill=2) * 0.125, "sas")
     with pytest.raises(Aborted, match=r"Check row 1 should score 0\.25"):
@@ -173,7 +218,7 @@ def test_sas_code_stops_where_a_check_row_differs():
 
 
 def test_sas_code_has_short_lines_and_no_macro_trigger_outside_single_quotes():
-    code = graph_code(category("&a %b", [*AWKWARD, "x" * 900]), "sas", heading=AWKWARD * 9)
+    code = graph_code(category("&a %b", [*AWKWARD, "x" * 900, "😀" * 200]), "sas", heading=AWKWARD * 9)
     assert max(len(line.encode()) for line in code.splitlines()) <= 256
     assert all(token.startswith("'") for token in tokens(code) if set(token) & set('&%"'))
     assert not any(set(comment) & set("&%'\";") for comment in re.findall(r"^/\*.*", code, re.MULTILINE))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from uplift_engine.scoring.code.spellings import other_texts
 from uplift_engine.scoring.graph import Node, Trees
 
 PREFIX = "_uw"  # of the program's own variables
@@ -35,7 +36,15 @@ class Items:
     terms: Sequence["Term"]
 
 
-Term: TypeAlias = str | Choice | Match | Items
+@dataclass(frozen=True)
+class Replaced:
+    """A text in which each literal is replaced by its partner, in turn. Only for a dialect whose `lowered` gives it."""
+
+    text: str
+    partners: dict[str, str]
+
+
+Term: TypeAlias = str | Choice | Match | Items | Replaced
 
 
 @dataclass(frozen=True)
@@ -61,8 +70,16 @@ class Program:
     heading: Sequence[str]  # lines that are safe inside any language's comment
 
 
+def is_plain(text: str) -> bool:
+    """Whether a text has only the visible letters of ASCII and spaces, and so can stand in a program as it is."""
+    return text.isascii() and text.isprintable()
+
+
 class Dialect(ABC):
-    """Sums, products, `<=`, `and`, `abs` and `exp` are spelled alike in every language. This is the rest."""
+    """Sums, products, `<=`, `and`, `abs` and `exp` are spelled alike in every language. This is the rest.
+
+    All that a dialect writes is ASCII, so that no editor, client or session can read it in the wrong encoding.
+    """
 
     differs = "<>"
     widest = math.inf  # the most encoded variables that can stand side by side; more go into an SQL array
@@ -75,8 +92,12 @@ class Dialect(ABC):
         return f"abs({variable}) <= {self.number(1.7e308)}"
 
     def spelling(self, key: str) -> str:
-        """A category's key as `key` gives it."""
+        """A category's key as `lowered` and `trimmed` give it."""
         return key
+
+    def stored_as(self, key: str) -> list[str]:
+        """The other keys that a category's value can have in this language."""
+        return other_texts(key)
 
     def walker(self, trees: Trees, inputs: Sequence[str]) -> str | None:
         """An expression that walks these trees as arrays, where nested choices would be too much for the engine."""
@@ -91,8 +112,12 @@ class Dialect(ABC):
         """A column as a number, as days since 1970-01-01, or as text that is empty where it is missing."""
 
     @abstractmethod
-    def key(self, variable: str, keys: Sequence[str]) -> str:
-        """Text without padding and in lower case, at least where it then is one of `keys`."""
+    def lowered(self, variable: str, keys: Sequence[str]) -> Term:
+        """Text in lower case, at least where it then is one of `keys`."""
+
+    @abstractmethod
+    def trimmed(self, variable: str) -> str:
+        """Text without its padding."""
 
     @abstractmethod
     def decimal(self, variable: str) -> Term:

@@ -28,9 +28,10 @@ def _decimal(key):
 
 _MAIN = """
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    with open(sys.argv[1], newline="", encoding="utf-8-sig") as file:
+    encoding = sys.argv[2] if len(sys.argv) == 3 else "utf-8-sig"
+    with open(sys.argv[1], newline="", encoding=encoding) as file:
         sys.stdout.reconfigure(encoding="utf-8", newline="")
         writer = csv.writer(sys.stdout, lineterminator="\\n")
         writer.writerow([ID or "row", OUTPUT])
@@ -48,8 +49,11 @@ class Python(Dialect):
     def read(self, column: str, kind: ColumnKind) -> Term:
         return f"_{'text' if kind == 'category' else kind}(customer[{self.text(column)}])"
 
-    def key(self, variable: str, keys: Sequence[str]) -> str:
+    def lowered(self, variable: str, keys: Sequence[str]) -> Term:
         return f"{variable}.lower()"
+
+    def trimmed(self, variable: str) -> str:
+        return f"{variable}.strip()"
 
     def decimal(self, variable: str) -> Term:
         return f"_decimal({variable})"
@@ -74,6 +78,7 @@ class Python(Dialect):
         ]
         lines = [
             '"""Call score(customer) with a dict of column values, or run: python THIS_FILE customers.csv > scores.csv',
+            "If the file is not in UTF-8, name its encoding after it, such as cp1252.",
             '"""',
             *(f"# {line}" for line in program.heading),
             "\nimport csv\nimport re\nimport sys\nfrom datetime import date\nfrom math import exp, nan\n",

@@ -8,59 +8,87 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from uplift_engine.scoring.code.dialect import PREFIX, Choice, ColumnKind, Dialect, Items, Program, Step, Term
+from uplift_engine.scoring.code.dialect import (
+    PREFIX,
+    Choice,
+    ColumnKind,
+    Dialect,
+    Items,
+    Program,
+    Replaced,
+    Step,
+    Term,
+    is_plain,
+)
+from uplift_engine.scoring.code.spellings import PADDING, one_sigma, small_letters
 from uplift_engine.scoring.graph import Trees
 
 ROW = f"{PREFIX}_customer"
+KEPT = f"{PREFIX}_kept"  # the ID or the whole row, which every stage passes on
 LARGE = 20_000  # characters of formulas, from which an engine must be kept from compiling them in one piece
-PADDING = " \t\n\r\u00a0\u3000"
 DECIMAL = "^-?[0-9]+([.][0-9]+|([.][0-9]+)?e[-+]?[0-9]+)$"
-_CAPITALS = [letter for letter in map(chr, range(0x80, 0x2D00)) if letter.lower() != letter]
 
 
 class Sql(Dialect):
     """Each stage of the program is a SELECT over the one before, which passes on only what is still needed."""
 
-    double, string, quote = "DOUBLE", "VARCHAR", '"'
-    whole_row, fields = ROW, "{}"
+    double = "DOUBLE"
+    string = "VARCHAR"
+    quote = '"'
 
     @abstractmethod
     def matches(self, variable: str, pattern: str) -> str: ...
 
     def name(self, *parts: str) -> str:
+        """A name in quotes. A dialect overrides this, or what uses it, for names that are not ASCII."""
         return ".".join(self.quote + part.replace(self.quote, self.quote * 2) + self.quote for part in parts)
 
-    def text(self, value: str) -> str:
-        runs = [(plain, "".join(run)) for plain, run in groupby(value, lambda c: c.isprintable() and c != "\\")]
-        pieces = [
-            "'" + run.replace("'", "''") + "'" if plain else " || ".join(f"chr({ord(letter)})" for letter in run)
-            for plain, run in runs
-        ]
-        return " || ".join(pieces) or "''"
+    def column(self, name: str) -> str:
+        """A column of the customers' table."""
+        return self.name(ROW, name)
+
+    def table(self, name: str) -> str:
+        return self.name(*name.split("."))
+
+    def kept(self, id: str | None) -> tuple[str, str]:
+        """What goes beside the score: as the first stage takes it from the table, and as the result gives it."""
+        if id:
+            return self.column(id), f"{KEPT} AS {self.name(id)}"
+        return self.whole_row()
+
+    def whole_row(self) -> tuple[str, str]:
+        """As `kept`, for every column."""
+        return ROW, f"{KEPT}.*"
 
     def days(self, column: str) -> str:
         return f"CAST({column} AS DATE) - DATE '1970-01-01'"
 
     def read(self, column: str, kind: ColumnKind) -> Term:
         if kind == "date":
-            return f"CAST({self.days(self.name(ROW, column))} AS {self.double})"
-        text = f"CAST({self.name(ROW, column)} AS {self.string})"
+            return f"CAST({self.days(self.column(column))} AS {self.double})"
+        text = f"CAST({self.column(column)} AS {self.string})"
+        if kind == "category":
+            return f"coalesce({text}, '')"
         # A number goes through its spelling, as in the product, or a 4-byte 1.1 would pass a threshold at 1.1.
-        return f"coalesce({text}, '')" if kind == "category" else f"CAST(nullif(trim({text}), '') AS {self.double})"
+        return f"CAST(nullif(trim({text}), '') AS {self.double})"
 
     def spelling(self, key: str) -> str:
-        return key.replace("ς", "σ")
+        return one_sigma(key)
 
-    def key(self, variable: str, keys: Sequence[str]) -> str:
-        """What `lower` does beyond ASCII depends on the engine and its locale, so those letters are spelled out."""
-        text, letters = f"trim(BOTH {self.text(PADDING)} FROM {variable})", set(self.spelling("".join(keys)))
-        if "\u0307" in letters:
-            text = f"replace({text}, 'İ', 'i\u0307')"
-        small = {c: c.lower() for c in _CAPITALS if c.lower() in letters and not c.lower().isascii()}
-        small |= {"ς": "σ"} if "σ" in letters else {}
-        if small:
-            text = f"translate({text}, {self.text(''.join(small))}, {self.text(''.join(small.values()))})"
+    def lowered(self, variable: str, keys: Sequence[str]) -> Term:
+        text = variable
+        single = {}
+        for capital, small in small_letters(keys).items():
+            if len(small) == 1:
+                single[capital] = small
+            else:  # the Turkish dotted I becomes two letters
+                text = f"replace({text}, {self.text(capital)}, {self.text(small)})"
+        if single:
+            text = f"translate({text}, {self.text(''.join(single))}, {self.text(''.join(single.values()))})"
         return f"lower({text})"
+
+    def trimmed(self, variable: str) -> str:
+        return f"trim(BOTH {self.text(PADDING)} FROM {variable})"
 
     def decimal(self, variable: str) -> Term:
         return Choice(self.matches(variable, f"'{DECIMAL}'"), f"CAST({variable} AS {self.double})", "NULL")
@@ -70,6 +98,9 @@ class Sql(Dialect):
             return term
         if isinstance(term, Items):
             return "ARRAY[" + ",\n      ".join(map(self.term, term.terms)) + "]"
+        if isinstance(term, Replaced):
+            calls = "".join(f", {old}, {new})" for old, new in term.partners.items())
+            return "replace(" * len(term.partners) + term.text + calls
         if isinstance(term, Choice):
             branches = []
             while isinstance(term, Choice):
@@ -90,16 +121,17 @@ class Sql(Dialect):
         formulas = {step.name: self.formula(step) for step in program.steps}
         large = sum(map(len, formulas.values())) > LARGE
         last_read = {name: step.stage for step in sorted(program.steps, key=_stage) for name in step.reads}
-        table, kept = f"{self.name(*program.table.split('.'))} AS {self.name(ROW)}", f"{PREFIX}_kept"
-        passed, parts = f"{self.name(ROW, program.id) if program.id else self.whole_row} AS {kept}", []
+        taken, given = self.kept(program.id)
+        table = f"{self.table(program.table)} AS {self.name(ROW)}"
+        passed = f"{taken} AS {KEPT}"
+        parts = []
         for stage, steps in groupby(sorted(program.steps, key=_stage), _stage):
             select = self.stage([(formulas[step.name], step.name) for step in steps], passed, table, large)
             table = f"{PREFIX}_stage{stage}"
             parts.append(f"{table} AS (\n{select}\n)")
             live = [step.name for step in program.steps if step.stage <= stage < last_read.get(step.name, 0) - 1]
-            passed = ", ".join([kept, *live])
-        columns = f"{kept} AS {self.name(program.id)}" if program.id else f"{self.fields.format(kept)}.*"
-        final = f"SELECT {columns}, {program.result} AS {program.output}\nFROM {table}\n"
+            passed = ", ".join([KEPT, *live])
+        final = f"SELECT {given}, {program.result} AS {program.output}\nFROM {table}\n"
         return "".join(f"-- {line}\n" for line in program.heading) + "WITH " + ",\n".join(parts) + "\n" + final
 
 
@@ -108,6 +140,33 @@ def _stage(step: Step) -> int:
 
 
 class DuckDb(Sql):
+    """A name cannot be escaped here, so one that is not ASCII is given as text to a function that looks it up."""
+
+    def text(self, value: str) -> str:
+        pieces = []
+        for plain, letters in groupby(value, lambda letter: is_plain(letter) and letter != "\\"):
+            if plain:
+                pieces.append("'" + "".join(letters).replace("'", "''") + "'")
+            else:
+                pieces += [f"chr({ord(letter)})" for letter in letters]
+        return " || ".join(pieces) or "''"
+
+    def column(self, name: str) -> str:
+        if is_plain(name):
+            return super().column(name)
+        return f"struct_extract({ROW}, {self.text(name)})"
+
+    def table(self, name: str) -> str:
+        if is_plain(name):
+            return super().table(name)
+        return f"query_table({self.text(super().table(name))})"
+
+    def kept(self, id: str | None) -> tuple[str, str]:
+        if not id or is_plain(id):
+            return super().kept(id)
+        pattern = "".join(f"\\x{{{ord(letter):X}}}" for letter in id)
+        return f"struct_pack(*COLUMNS('(?i)^{pattern}$'))", f"{KEPT}.*"
+
     def number(self, value: float) -> str:
         """Without an exponent, a literal is a decimal."""
         text = super().number(value)
@@ -118,8 +177,52 @@ class DuckDb(Sql):
 
 
 class Postgres(Sql):
-    double, string, fields = "float8", "text", "({})"
+    """A database's encoding may lack a letter that the model knows, and naming that letter would be an error. So a
+    category is compared as its UTF-8 bytes, spelled in ASCII: in any database, München is M\\303\\274nchen."""
+
+    double = "float8"
+    string = "text"
     widest = 500  # a SELECT has at most 1,664 columns
+
+    def name(self, *parts: str) -> str:
+        return ".".join(map(self._part, parts))
+
+    def _part(self, name: str) -> str:
+        quoted = super().name(name)
+        if is_plain(name):
+            return quoted
+        letters = quoted.replace("\\", "\\\\")
+        return "U&" + "".join(letter if is_plain(letter) else f"\\+{ord(letter):06X}" for letter in letters)
+
+    def whole_row(self) -> tuple[str, str]:
+        return ROW, f"({KEPT}).*"
+
+    def text(self, value: str) -> str:
+        """Of an ASCII text. The E form reads backslashes alike whatever `standard_conforming_strings` is."""
+        letters = value.replace("\\", "\\\\").replace("'", "''")
+        escaped = "".join(letter if is_plain(letter) else f"\\x{ord(letter):02x}" for letter in letters)
+        return f"E'{escaped}'" if "\\" in escaped else f"'{escaped}'"
+
+    def read(self, column: str, kind: ColumnKind) -> Term:
+        value = super().read(column, kind)
+        if kind == "category":
+            return f"encode(convert_to({value}, 'UTF8'), 'escape')"
+        return value
+
+    def spelling(self, key: str) -> str:
+        return _escaped_bytes(super().spelling(key))
+
+    def lowered(self, variable: str, keys: Sequence[str]) -> Term:
+        """In the C collation, since a Turkish database lowers I to a letter without its dot."""
+        partners = {
+            self.text(_escaped_bytes(capital)): self.text(_escaped_bytes(small))
+            for capital, small in small_letters(keys).items()
+        }
+        return Replaced(f'lower({variable} COLLATE "C")', partners)
+
+    def trimmed(self, variable: str) -> str:
+        space = "|".join(_escaped_bytes(letter).replace("\\", "[\\\\]") for letter in PADDING)
+        return f"regexp_replace({variable}, {self.text(f'^({space})+|({space})+$')}, '', 'g')"
 
     def stage(self, columns: list[tuple[str, str]], passed: str, table: str, large: bool) -> str:
         """Either clause keeps the planner from copying a formula into each of its uses. A limit that it cannot see
@@ -133,8 +236,18 @@ class Postgres(Sql):
         return f"{variable} ~ {pattern}"
 
 
+def _escaped_bytes(text: str) -> str:
+    """A text's UTF-8 bytes as PostgreSQL's `encode(bytes, 'escape')` spells them."""
+    doubled = text.replace("\\", "\\\\")
+    return "".join(chr(byte) if byte < 0x80 else f"\\{byte:03o}" for byte in doubled.encode())
+
+
 class Spark(Sql):
-    string, quote, whole_row = "STRING", "`", "struct(*)"
+    string = "STRING"
+    quote = "`"
+
+    def whole_row(self) -> tuple[str, str]:
+        return "struct(*)", f"{KEPT}.*"
 
     def number(self, value: float) -> str:
         return f"{super().number(value)}D"
@@ -147,12 +260,14 @@ class Spark(Sql):
 
     def text(self, value: str) -> str:
         """Spark reads backslashes as escapes, and fills in ${...} before it parses."""
-        plain = [c if c.isprintable() and c not in "'\\${;" else f"\\U{ord(c):08X}" for c in value]
+        plain = [c if is_plain(c) and c not in "'\\${;" else f"\\U{ord(c):08X}" for c in value]
         return "'" + "".join(plain).replace("\\U0000", "\\u") + "'"
 
     def name(self, *parts: str) -> str:
         quoted = super().name(*parts)
-        return f"IDENTIFIER({self.text(quoted)})" if "${" in quoted else quoted
+        if is_plain(quoted) and "${" not in quoted:
+            return quoted
+        return f"IDENTIFIER({self.text(quoted)})"
 
     def stage(self, columns: list[tuple[str, str]], passed: str, table: str, large: bool) -> str:
         """Spark compiles all stages into one Java method, of at most 64 KB, but not one that holds `zip_with`."""

@@ -1,7 +1,6 @@
 """The one walk of a model's graph behind every language's score code."""
 
 import math
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -27,7 +26,8 @@ class Steps:
         self, root: graph.Node, dialect: Dialect, codes: Mapping[str, Mapping[str, str]], missing_codes: Sequence[float]
     ) -> None:
         self.missing_codes = missing_codes
-        self.dialect, self.number = dialect, dialect.number
+        self.dialect = dialect
+        self.number = dialect.number
         self.steps: dict[str, Step] = {}
         self.rounded: set[str] = set()  # variables whose last digits may differ from the evaluator's
         self.keys = graph_keys(root)
@@ -64,16 +64,27 @@ class Steps:
 
     def _column(self, name: str, kind: ColumnKind, codes: Mapping[str, Mapping[str, str]]) -> str:
         """The variable with a column's number or, for a category, its level."""
-        dialect = self.dialect
-        raw = self._step([dialect.read(name, kind)], [], kind == "category", name)
+        raw = self._step([self.dialect.read(name, kind)], [], text=kind == "category", column=name)
         if kind != "category":
             return raw
-        known = {key: level for level, key in enumerate(self.keys[name], 1)}
-        coded = {code: known.get(value_key(label), OTHER) for code, label in codes.get(name, {}).items()}
-        levels = dict.fromkeys(["", "nan", *map(value_key, CELL_ERRORS)], MISSING) | coded | known
-        levels |= {unicodedata.normalize("NFD", key): level for key, level in known.items()}
-        key = self._step([dialect.key(raw, list(levels))], [raw], text=True)
-        otherwise, reads = str(OTHER), [key]
+        return self._level(raw, self._levels(name, codes.get(name, {})))
+
+    def _levels(self, column: str, codes: Mapping[str, str]) -> dict[str, int]:
+        """The level of each key that is missing or known. The code of a label that the model does not know is left
+        out, since it may be one customer's."""
+        known = {key: level for level, key in enumerate(self.keys[column], 1)}
+        missing = dict.fromkeys(["", "nan", *map(value_key, CELL_ERRORS)], MISSING)
+        stored = {other: level for key, level in known.items() for other in self.dialect.stored_as(key)}
+        coded = {code: known[value_key(label)] for code, label in codes.items() if value_key(label) in known}
+        return missing | stored | coded | known
+
+    def _level(self, raw: str, levels: dict[str, int]) -> str:
+        """The variable with the level of a text: by its key, or else by its value where it spells a number."""
+        dialect = self.dialect
+        lowered = self._step([dialect.lowered(raw, list(levels))], [raw], text=True)
+        key = self._step([dialect.trimmed(lowered)], [lowered], text=True)
+        otherwise = str(OTHER)
+        reads = [key]
         if numbers := {self.number(n): level for text, level in levels.items() if (n := _as_number(text)) is not None}:
             value = self._step([dialect.decimal(key)], [key])
             otherwise = self._step([Match(value, numbers, otherwise)], [value])

@@ -40,13 +40,21 @@ def graph_code(
     if language not in DIALECTS:
         raise UpliftError(f"There is no score code for '{language}'. The languages are {listing(list(DIALECTS))}.")
     steps = Steps(root, DIALECTS[language], codes or {}, missing_codes)
-    comments = [re.sub(r"[^\w .,:@()+-]", "?", line) for line in heading]
+    comments = [_comment(line) for line in heading]
     return DIALECTS[language].write(Program(root, steps.needed(), steps.result, output, table, id, comments))
+
+
+def _comment(line: str) -> str:
+    """A line in ASCII that no language takes for the end of a comment or for a macro. Other letters become <U+00E9>."""
+    harmless = re.sub(r"[^\w .,:@()+-]", "?", line)
+    return "".join(letter if letter.isascii() else f"<U+{ord(letter):04X}>" for letter in harmless)
 
 
 def score_code(project: Project, model: ModelResult, language: str) -> str:
     """A program that gives the scores that `score_file` gives, preprocessing included."""
-    model, data, plan = scoring_model(project, model), project.data, project.plan
+    model = scoring_model(project, model)
+    data = project.data
+    plan = project.plan
     output = "score" if model.ranks_only else "uplift"
     heading = [
         f"Uplift Workbench score code. Model: {model.name}. Offer: {model.offer}. Outcome: {model.outcome}.",
@@ -65,7 +73,7 @@ def score_code(project: Project, model: ModelResult, language: str) -> str:
 
 
 def write_code(project: Project, model: ModelResult, language: str, path: str | Path) -> None:
-    """SAS reads a program as UTF-8 only if it starts with a byte order mark."""
+    """Save the program as a file."""
     code = score_code(project, model, language)
     with replacing(path, project.inputs) as draft:
-        draft.write_text(code, "utf-8-sig" if language == "sas" and not code.isascii() else "utf-8", newline="\n")
+        draft.write_text(code, "ascii", newline="\n")
