@@ -199,3 +199,7 @@ def test_day_counts_that_sas_or_excel_could_have_written_are_pointed_out(read_te
 def test_amounts_and_dates_in_an_unknown_spelling_are_pointed_out(name, spelling, read_text):
     data = read_text(f"{name},x\n" + "".join(f"{spelling.format(age)},1\n" for age in AGES))
     assert [notice.code for notice in data.source.notices] == ["unknown-spelling"]
+
+
+def test_the_nul_padding_of_a_fixed_width_export_makes_no_new_category(read_column):
+    assert set(values(read_column(["test"] * 60 + ["test\0\0"]))) == {"test"}

@@ -48,7 +48,7 @@ def test_parts_may_store_a_column_in_different_types(folder):
 
 
 def test_rows_left_out_of_any_part_are_counted(folder):
-    for name in "ab":
+    for name in "12":
         (folder / f"{name}.csv").write_text("x,y\n1,2\n,\n3,4\n")
     assert sum(notice.rows for notice in read(folder).source.notices) == 2
 
@@ -64,7 +64,8 @@ def test_one_part_alone_gets_a_warning(folder):
 @pytest.mark.parametrize(
     ("other", "reason"),
     [
-        ("b.csv", "only one has 'y' and 'z'"),
+        ("2.csv", "only one has 'y' and 'z'"),
+        ("copy.csv", "not numbered"),
         ("b.xlsx", "one format"),
         ("old/b.csv", "holds another, 'old'"),
         ("_delta_log/0.json", "deleted or replaced"),
@@ -72,7 +73,7 @@ def test_one_part_alone_gets_a_warning(folder):
     ],
 )
 def test_a_folder_that_is_not_one_whole_table_is_refused(other, reason, folder):
-    (folder / "a.csv").write_text("x,y\n1,2\n")
+    (folder / "1.csv").write_text("x,y\n1,2\n")
     (folder / other).parent.mkdir(exist_ok=True)
     (folder / other).write_text("x,z\n1,2\n")
     with pytest.raises(UpliftError, match=reason):

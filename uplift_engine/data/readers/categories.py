@@ -45,7 +45,7 @@ class Values:
         chunks = texts.dictionary_encode().chunks
         written = chunks[-1].dictionary if chunks else pa.array([], pa.string())
         positions = pa.chunked_array([chunk.indices for chunk in chunks], pa.int32())
-        clean = pc.utf8_trim_whitespace(written)
+        clean = pc.utf8_trim_whitespace(pc.utf8_rtrim(written, "\0"))  # fixed-width exports pad with either
         if pc.starts_with(clean, '="').true_count:
             clean = pc.replace_substring_regex(clean, r'^="([^"]*)"$', r"\1")
         clean = pc.if_else(pc.is_in(clean, pa.array(["", *map(str.upper, CELL_ERRORS)])), None, clean)

@@ -86,6 +86,10 @@ def _parts_of(folder: Path) -> list[Part]:
     suffixes = {part.path.suffix.lower() for part in parts}
     if len(suffixes) != 1 or not suffixes <= {*PARQUET_SUFFIXES, *TEXT_SUFFIXES, ""}:
         raise _not_parts(folder, "does not hold Parquet or text files of one format")
+    named_by_hand = [part for part in parts if not part.partition and not re.search(r"\d", part.path.stem)]
+    if named_by_hand and len(parts) > 1 and suffixes.isdisjoint(PARQUET_SUFFIXES):
+        # Such files are waves or copies. Stacking them keeps the file of each row, which the checks need.
+        raise _not_parts(folder, f"holds '{named_by_hand[0].path.name}', which is not numbered")
     return parts
 
 
