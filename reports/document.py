@@ -29,6 +29,7 @@ from reports.views import Selection
 from uplift_engine.methods.benchmark import STRATEGIES
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
+from uplift_engine.project.sharing import for_report, work_out
 from uplift_engine.targeting.economics import lacking
 from uplift_engine.targeting.what_if import what_if
 
@@ -262,4 +263,7 @@ PAGES = (
 
 
 def document(project: Project) -> list[Page]:
-    return sorted((made for pages in PAGES for made in pages(project)), key=lambda made: made.analyst)
+    """The report's pages. They are made for sharing, so they quote no customer."""
+    work_out(project)
+    shared = for_report(project)
+    return sorted((made for pages in PAGES for made in pages(shared)), key=lambda made: made.analyst)

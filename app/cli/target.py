@@ -99,6 +99,7 @@ def target(
     """Advise whom to contact, and what it will earn. Save the project with -o, and 'score' follows the advice."""
     from app.cli.as_json import advice
     from reports.document import money_pages
+    from uplift_engine.project.sharing import for_report
     from uplift_engine.targeting.advice import advise
 
     limits = a.given("targeting", audience=audience, budget=budget, contacts=contacts, depth=depth, model=model)
@@ -106,7 +107,7 @@ def target(
     found = a.opened(project, _asked(settings, output, *READS["target"]) | economics | limits)
     found.require_built()
     advised = advise(found)
-    _deliver(found, money_pages(found), output, expected, advice(advised) if as_json else None)
+    _deliver(found, money_pages(for_report(found)), output, expected, advice(advised) if as_json else None)
 
 
 @a.taking(economics)
@@ -159,6 +160,7 @@ def readout(
 ) -> None:
     """Set the results of a targeted campaign against what the project promised, rank by rank."""
     from reports.document import readout_page
+    from uplift_engine.project.sharing import for_report
     from uplift_engine.targeting.readout import read_out
 
     if not results.exists():
@@ -168,4 +170,4 @@ def readout(
     expected = _stamp_if_replaced(project, output)
     found = a.opened(project, _asked(settings, output, *READS["readout"], "source") | chosen)
     content = read_out(found).model_dump(exclude={"kind", "fingerprint", "stamp"})
-    _deliver(found, readout_page(found), output, expected, content if as_json else None)
+    _deliver(found, readout_page(for_report(found)), output, expected, content if as_json else None)

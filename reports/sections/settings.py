@@ -9,6 +9,7 @@ from reports.views import Selection
 from uplift_engine.messages import counted
 from uplift_engine.options import Hint, Options, hint
 from uplift_engine.project.project import Project
+from uplift_engine.project.shared_plan import shared_plan
 
 Line = tuple[str, str, str]
 
@@ -39,7 +40,9 @@ def _lines(options: Options, part: str, prefix: str, skip: set[str]) -> Iterator
 
 
 def settings(project: Project, selection: Selection) -> Iterator[Block]:
-    plan, found, source = project.plan, project.overview(), project.data.source.name or "the data"
+    plan = shared_plan(project)
+    found = project.overview()
+    source = project.data.source.name or "the data"
     customers = counted(sum(group.customers for group in found.groups), "customer")
     text = f"With {customers} from {source}, these settings fix every figure in the report."
     yield Note(text=text, style="lead")

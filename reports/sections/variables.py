@@ -40,7 +40,7 @@ def profiles(project: Project, selection: Selection) -> Iterator[Block]:
             Column(title="Commonest", help="SAS: MODE."),
         ),
         rows=tuple(map(line, found.columns)),
-    ).trimmed("Label")
+    ).trimmed("Label", *([] if project.data.rows else QUARTILES))  # a copy for sharing has no quartiles
 
 
 def _counts(title: str, label: str, counts: dict[str, int], total: int, unit: str, ranges: bool) -> Iterator[Block]:
@@ -66,8 +66,8 @@ def profile(project: Project, selection: Selection) -> Iterator[Block]:
         f"{show(column.missing / found.rows, 'percent')} of rows have none" if column.missing else "none is missing"
     )
     yield Note(text=f"{text}; {missing}.", style="lead")
-    if column.quartiles:
-        values = zip([*QUARTILES.items(), ("Mean", "MEAN")], [*column.quartiles, column.mean], strict=True)
+    if column.mean is not None:
+        values = [*zip(QUARTILES.items(), column.quartiles, strict=False), (("Mean", "MEAN"), column.mean)]
         figures = [Figure(label=label, value=v, format=format, help=f"SAS: {term}.") for (label, term), v in values]
         spread: Format = "count" if column.kind == "date" else "number"
         figures.append(Figure(label="Standard deviation", value=column.deviation, format=spread, help="SAS: STD."))

@@ -59,6 +59,8 @@ class Source(BaseModel):
     columns: dict[str, ColumnNotes] = {}
     notices: tuple[Notice, ...] = ()
     digest: str = ""  # kept once a dataset is stored, so that it is hashed only once
+    # In a copy that hides a filter's values: the fingerprint of the campaign as hidden -> that of the real one.
+    same_basis: dict[str, str] = {}
 
 
 @dataclass(frozen=True, eq=False)

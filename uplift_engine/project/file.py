@@ -19,46 +19,45 @@ from uplift_engine.data.dataset import Dataset
 from uplift_engine.data.readers import limits
 from uplift_engine.messages import UpliftError
 from uplift_engine.output import replacing
+from uplift_engine.project import format_1
 from uplift_engine.project.options import Plan
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import Kept
-from uplift_engine.project.sharing import without_customers
 
-FORMAT, VERSION = "uplift-workbench-project", 1
+FORMAT = "uplift-workbench-project"
+VERSION = 2
+# By version: what turns its JSON, of the results or of a dataset's notes, into that of the next version.
+MIGRATIONS = {1: format_1.upgraded}
 MOST_JSON = 500_000_000  # bytes
 RESULTS: TypeAdapter[dict[str, Kept]] = TypeAdapter(dict[str, Kept])
 
 
 def save(project: Project, path: str | Path, rows: bool = True, expected: str = "") -> None:
-    """Without `rows` the file holds no customer: no data, no score per customer, and no nearest-neighbour model."""
+    """Without `rows` it is a copy for sharing, which holds no value of any one customer and no folder's name."""
     project.tidy()
     if project.data.rows and project.models():
         from uplift_engine.scoring.known import reference
 
         reference(project)  # so that scoring need not prepare the campaign again
-        if not rows:
-            project.explain()
-    results = project.results if rows else without_customers(project.results)
+    inputs = project.inputs
+    if not rows:
+        from uplift_engine.project.sharing import without_customers
+
+        project = without_customers(project)
     arrays: dict[str, NDArray[Any]] = {}
     tables = {"data": project.data, "validation": project.validation_data}
-    with (
-        replacing(path, project.inputs, expected) as draft,
-        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    with replacing(path, inputs, expected) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("manifest.json", json.dumps({"format": FORMAT, "version": VERSION}))
         archive.writestr("plan.json", project.plan.model_dump_json(indent=1))
-        archive.writestr("results.json", RESULTS.dump_json(results, context=arrays))
+        archive.writestr("results.json", RESULTS.dump_json(project.results, context=arrays))
         archive.compression = ZIP_STORED
         for name, array in arrays.items():
             with archive.open(f"arrays/{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
         for name, data in tables.items():
             if data is not None:
-                table = data.stored()
-                if not rows:  # a slice would keep each category's values
-                    table = table.schema.empty_table()
                 with archive.open(f"{name}.parquet", "w", force_zip64=True) as member:
-                    pq.write_table(table, member, write_statistics=False)
+                    pq.write_table(data.stored(), member, write_statistics=False)
 
 
 def load(path: str | Path) -> Project:
@@ -81,7 +80,7 @@ def load(path: str | Path) -> Project:
         if version > VERSION:
             raise UpliftError(f"{path.name} was saved by a newer Uplift Workbench. Update the program to open it.")
         try:
-            return _project(archive, path.stat().st_size)
+            return _project(archive, path.stat().st_size, version)
         except DAMAGE:
             raise UpliftError(f"{path.name} is damaged and cannot be opened. Use another copy of it.") from None
 
@@ -101,15 +100,24 @@ DAMAGE = (
 )
 
 
-def _project(archive: ZipFile, size: int) -> Project:
+def _project(archive: ZipFile, size: int, version: int) -> Project:
     names = archive.namelist()
     arrays = {Path(name).stem: _array(_member(archive, name, size)) for name in names if name.startswith("arrays/")}
-    return Project(
-        _dataset(_member(archive, "data.parquet", size)),
-        Plan.model_validate_json(_member(archive, "plan.json", MOST_JSON)),
-        _dataset(_member(archive, "validation.parquet", size)) if "validation.parquet" in names else None,
-        RESULTS.validate_json(_member(archive, "results.json", MOST_JSON), context=arrays),
-    )
+    data = _dataset(_member(archive, "data.parquet", size), version)
+    second = _dataset(_member(archive, "validation.parquet", size), version) if "validation.parquet" in names else None
+    plan = Plan.model_validate_json(_member(archive, "plan.json", MOST_JSON))
+    results = _migrated(_member(archive, "results.json", MOST_JSON), version, data)
+    return Project(data, plan, second, RESULTS.validate_json(results, context=arrays))
+
+
+def _migrated(content: bytes, version: int, data: Dataset) -> bytes:
+    """JSON that was saved in this version, as the present one has it."""
+    if version == VERSION:
+        return content
+    stored = json.loads(content)
+    for older in range(version, VERSION):
+        stored = MIGRATIONS[older](stored, data)
+    return json.dumps(stored).encode()
 
 
 def _member(archive: ZipFile, name: str, most: int) -> bytes:
@@ -128,9 +136,10 @@ def _array(content: bytes) -> NDArray[Any]:
     return np.asarray(np.load(io.BytesIO(content), allow_pickle=False))
 
 
-def _dataset(content: bytes) -> Dataset:
+def _dataset(content: bytes, version: int) -> Dataset:
     file = pq.ParquetFile(pa.BufferReader(content))
     limits.check_size("The project", file.metadata.num_rows, file.metadata.num_columns)
     table = file.read()
     table.validate(full=True)
-    return Dataset.restored(table)
+    notes = _migrated(table.schema.metadata[b"uplift"], version, Dataset(table))
+    return Dataset.restored(table.replace_schema_metadata({"uplift": notes}))

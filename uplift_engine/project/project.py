@@ -49,7 +49,8 @@ class Project:
         plan, second = self.plan, self.validation_data
         digest = second.digest if second and plan.validation.method == "file" else None
         partition = plan.validation.model_dump(exclude={"ranks", "adjust"}, exclude_defaults=True)
-        return fingerprint(self.data.digest, digest, plan.roles, partition, plan.seed)
+        basis = fingerprint(self.data.digest, digest, plan.roles, partition, plan.seed)
+        return self.data.source.same_basis.get(basis, basis)
 
     @property
     def inputs(self) -> list[str]:

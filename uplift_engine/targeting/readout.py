@@ -137,8 +137,8 @@ def read_out(project: "Project") -> Readout:
     plan, kept = project.plan, project.results.get("readout")
     if not (path := plan.readout.file):
         raise UpliftError("Choose the file with the results of the campaign that this project targeted.")
-    offers, name = modelled_offers(project), plan.readout.model
-    models = [project.model(name, offer) if name else money_model(project, offer) for offer in offers]
+    name = plan.readout.model
+    models = _models(project)
     stamp = kept.stamp if isinstance(kept, Readout) else ""
     if Path(path).exists():
         stamp = f"{Path(path).stat().st_size}:{Path(path).stat().st_mtime_ns}"
@@ -155,6 +155,17 @@ def read_out(project: "Project") -> Readout:
         found = tuple(_offer(project, results, model, notices) for model in used)
         return Readout(source=results.data.source.name, stamp=stamp, offers=found, notices=tuple(notices))
 
+    return project.remember("readout", readout_inputs(project, stamp), compute)
+
+
+def _models(project: "Project") -> list[ModelResult]:
+    name = project.plan.readout.model
+    return [project.model(name, offer) if name else money_model(project, offer) for offer in modelled_offers(project)]
+
+
+def readout_inputs(project: "Project", stamp: str) -> object:
+    """All that a read-out depends on. `stamp` is the results file's size and time."""
+    plan = project.plan
     economics = plan.targeting.model_dump(exclude={"audience", "budget", "contacts", "depth"})
-    inputs = plan.readout, stamp, [(model.name, model.fingerprint) for model in models], economics, valued(plan)
-    return project.remember("readout", inputs, compute)
+    models = [(model.name, model.fingerprint) for model in _models(project)]
+    return plan.readout, stamp, models, economics, valued(plan)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from uplift_engine.cut_points import roughly
 from uplift_engine.records import Floats
 from uplift_engine.validation.differences import Z
 from uplift_engine.validation.permutation import upper_p
@@ -41,6 +42,15 @@ class Curve:
 
     def at(self, depths: Floats) -> Floats:
         return np.asarray(np.interp(depths, np.append(0, self.depth), np.append(0, self.gain)))
+
+    def drawn(self, depths: Floats) -> tuple[float, ...]:
+        """The curve for a chart. While it rests on one buyer it could show their sales, so there it is rounded."""
+        gains = self.at(depths).tolist()
+        if self.sample.outcome != "sales":
+            return tuple(gains)
+        so_far = np.bincount(self.ranking.block, self.y != 0).cumsum()
+        buyers = np.interp(depths, np.append(0, self.depth), np.append(0, so_far))
+        return tuple(roughly(gain) if count < 2 else gain for gain, count in zip(gains, buyers, strict=True))
 
     def _onwards(self, values: Floats | float) -> Floats:
         """For each customer, the rule's sum of `values` over the depths that include them."""
@@ -99,5 +109,5 @@ def qini(ranking: Ranking, sample: Sample) -> Qini | None:
         verdict=verdict,
         plain=plain.area,
         q_pct=q_pct(gains[10::10], plain.n[1, -1]),
-        curve=tuple(gains.tolist()),
+        curve=plain.drawn(np.linspace(0, 1, 101)),
     )
