@@ -181,7 +181,7 @@ def _write(project: "Project", saved: Path | None, report: Path | None) -> None:
         finally:
             saving = pool.submit(save, project, saved) if saved else None
         if report:
-            write_pages(pages, report, project.inputs)
+            a.log(write_pages(pages, report, project.inputs))
             a.progress(f"Wrote {report}")
     if saving:
         saving.result()

@@ -70,7 +70,8 @@ def _deliver(
 
     listed = list(pages)
     if output and output.suffix.lower() != ".uplift":
-        write_pages(listed, output, [*project.inputs, *filter(None, [project.plan.readout.file])] if project else [])
+        inputs = [*project.inputs, *filter(None, [project.plan.readout.file])] if project else []
+        a.log(write_pages(listed, output, inputs))
     elif output and project:
         _save(project, output, expected)
     elif output:

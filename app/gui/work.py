@@ -96,9 +96,11 @@ class Work:
             job.title = f"Writing {target.name}: {rows:,} rows"
             window.refresh()
 
-        def done(_: object) -> None:
+        def done(answer: Any) -> None:
             session.commands.step(plan, task, *words, "-o", target)
             window.log.write(f"{target} was written.")
+            if task == "report":
+                self._log_notices(answer)
             shown = {"Show the folder": lambda: _show(target.parent)}
             opened = {"Open it": lambda: _show(target)} if target.suffix in (*REPORTS, ".csv") else {}
             workbench.results.announce(f"{target.name} was written.", opened | shown)

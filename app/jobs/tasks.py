@@ -189,10 +189,10 @@ def build(job: Job) -> None:
 
 
 @task
-def report(job: Job, target: Path) -> None:
+def report(job: Job, target: Path) -> list[Notice]:
     from reports.export import export
 
-    export(job.project, target)
+    return export(job.project, target)
 
 
 @task

@@ -8,16 +8,12 @@ from typing import Literal, NamedTuple
 
 from matplotlib import font_manager
 
+from reports.render.fonts import HOUSE_FONT
 from reports.render.palette import Theme
 
 Point = tuple[float, float]
 DASHES = (5.6, 4.2)
 SIZE = 11  # of ordinary text, in pixels
-# For the scripts that matplotlib's own DejaVu Sans lacks, where the system has them.
-FALLBACKS = (
-    *("Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI", "Arial Unicode MS", "PingFang SC"),
-    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Droid Sans Fallback"),
-)
 
 
 class Spot(NamedTuple):
@@ -60,15 +56,9 @@ class Label(NamedTuple):
 
 
 @cache
-def families() -> list[str]:
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in FALLBACKS if name in installed)]
-
-
-@cache
 def advance(letter: str) -> float | None:
-    """A letter's width in ems, if DejaVu Sans has it."""
-    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+    """A letter's width in ems, if the house font has it."""
+    font = font_manager.get_font(font_manager.findfont(HOUSE_FONT))
     if not font.get_char_index(ord(letter)):
         return None
     font.set_size(100, 72)

@@ -12,8 +12,11 @@ from reports.blocks import Chart, KeyFigures, Note, Page, Row, Table, Tree
 from reports.formats import show, show_table
 from reports.render.canvas import Canvas
 from reports.render.figures import lay_out
+from reports.render.fonts import missing_scripts
 from reports.render.palette import BAND, LIGHT, NAVY, TINTS, TONES, heat_map, note_colour
-from reports.render.pdf_parts import Charts, Grid, Line, ems, paragraph, wrapped
+from reports.render.pdf_parts import Charts, Grid, Line, Paragraph
+from reports.render.pdf_text import ems, wrapped
+from uplift_engine.messages import Notice
 
 rl_config.useA85 = 0  # spelling a page's bytes out in letters is slow, and makes the file larger
 
@@ -26,9 +29,9 @@ SIZES = {"lead": 10, "heading": 10.5, "body": 8.5, "small": 7}
 def _figures(block: KeyFigures, currency: str) -> Any:
     cards = [
         [
-            paragraph(figure.label, 7, colour=LIGHT.muted, alignment=1),
-            paragraph(show(figure.value, figure.format, currency), 12, True, TONES[figure.tone], alignment=1),
-            paragraph(figure.detail, 7, colour=LIGHT.muted, alignment=1),
+            Paragraph(figure.label, 7, ink=LIGHT.muted, align=0.5),
+            Paragraph(show(figure.value, figure.format, currency), 12, True, TONES[figure.tone], align=0.5),
+            Paragraph(figure.detail, 7, ink=LIGHT.muted, align=0.5),
         ]
         for figure in block.figures
     ]
@@ -62,7 +65,7 @@ def _table(table: Table, currency: str) -> Iterator[Any]:
         rows.append(Line(cells, bold, "#FFFFFF" if row < 0 else LIGHT.ink, tints))
     yield flow.CondPageBreak(min(52 + 12.4 * len(lines), 200))
     if table.title:
-        yield paragraph(table.title, 9, True, NAVY, spaceBefore=6, spaceAfter=3)
+        yield Paragraph(table.title, 9, True, NAVY, before=6, after=3)
     yield Grid(rows, widths, [column.format != "text" for column in table.columns], size)
 
 
@@ -79,7 +82,7 @@ def _flowables(row: Row, page: Page) -> Iterator[Any]:
     if isinstance(row, Note):
         head = row.style == "heading"
         bold = head or row.style == "lead"
-        yield paragraph(row.text, SIZES[row.style], bold, note_colour(row), spaceBefore=9 * head, spaceAfter=4)
+        yield Paragraph(row.text, SIZES[row.style], bold, note_colour(row), before=9 * head, after=4)
     elif isinstance(row, KeyFigures):
         yield from [_figures(row, page.currency)] if row.figures else []
     elif isinstance(row, Table):
@@ -90,7 +93,7 @@ def _flowables(row: Row, page: Page) -> Iterator[Any]:
 
 def _chapter(page: Page) -> Iterator[Any]:
     """A part under a heading starts a new page unless it fits, or is too long for any."""
-    yield paragraph(page.title, 14, True, NAVY, spaceAfter=8)
+    yield Paragraph(page.title, 14, True, NAVY, after=8)
     for number, part in enumerate(page.parts()):
         made = [flowable for row in part for flowable in _flowables(row, page)]
         height = sum(one.height + 10 if isinstance(one, Grid | Charts) else 15 for one in made)
@@ -99,7 +102,22 @@ def _chapter(page: Page) -> Iterator[Any]:
         yield from made
 
 
-def write_pdf(pages: Sequence[Page], path: Path) -> None:
+def _missing_fonts(pages: Sequence[Page]) -> list[Notice]:
+    scripts = missing_scripts("".join(page.model_dump_json() for page in pages))
+    if not scripts:
+        return []
+    text = (
+        f"No installed font has these characters, so the PDF shows boxes for them: {', '.join(scripts)}. "
+        "Install a font for them and export again, or use the workbook."
+    )
+    return [Notice(code="no-font", text=text, level="warning")]
+
+
+def write_pdf(pages: Sequence[Page], path: Path) -> list[Notice]:
+    """Returns a warning if a script has no font, which the first page repeats."""
+    notices = _missing_fonts(pages)
+    warnings = (Note(text=notice.text, tone="warning") for notice in notices)
+    pages = [pages[0].model_copy(update={"blocks": (*warnings, *pages[0].blocks)}), *pages[1:]]
     margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
     document = flow.SimpleDocTemplate(
         str(path), pagesize=A4, title=pages[0].title, author="Uplift Workbench", **margins
@@ -114,7 +132,7 @@ def write_pdf(pages: Sequence[Page], path: Path) -> None:
 
     def footer() -> None:
         text = f"{'For the analyst: ' * begun[-1].analyst}{begun[-1].title[:90]}  ·  page {document.page}"
-        line = paragraph(text, 7, colour=LIGHT.muted, alignment=2)
+        line = Paragraph(text, 7, ink=LIGHT.muted, align=1)
         line.wrap(WIDTH, 20)
         line.drawOn(document.canv, MARGIN + 6, MARGIN - 12)
 
@@ -126,3 +144,4 @@ def write_pdf(pages: Sequence[Page], path: Path) -> None:
         story += [flow.PageBreak(), flow.flowables.CallerMacro(begin), *chapter]
     document.afterPage = footer
     document.build(story[1:])
+    return notices

@@ -1,85 +1,67 @@
 """The parts of a PDF page: paragraphs, the rows of a table, and charts as lines and text rather than pictures."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import cache, lru_cache
+from collections.abc import Sequence
 from itertools import accumulate, groupby
-from typing import Any, NamedTuple
-from xml.sax.saxutils import escape
+from typing import NamedTuple
 
-from matplotlib.font_manager import FontProperties, findfont
-from reportlab.lib.colors import HexColor
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFError, TTFont
-from reportlab.platypus import Flowable, Paragraph
+from reportlab.platypus import Flowable
 
-from reports.render.canvas import DASHES, Canvas, families
+from reports.render.canvas import DASHES, Canvas
 from reports.render.palette import LIGHT
+from reports.render.pdf_text import colour, ems, wrapped, write
 
-LEADING, PADDING = 1.3, 1.6
-_colour = cache(HexColor)
-
-
-@cache
-def _fonts() -> list[Any]:
-    """Bold, then regular, then the system's fonts for other scripts. The letters that are used are embedded."""
-    fonts: list[Any] = []
-    for family, weight in [(families()[0], "bold"), *((family, "normal") for family in families())]:
-        with suppress(TTFError):  # ReportLab reads only TrueType outlines
-            fonts.append(TTFont(f"uplift{len(fonts)}", findfont(FontProperties(family=family, weight=weight))))
-            pdfmetrics.registerFont(fonts[-1])
-    return fonts
+LEADING = 1.3  # from one line to the next, in ems
+PADDING = 1.6  # above and below a table's row, in points
 
 
-@cache
-def _font(letter: str, bold: bool) -> Any:
-    fonts = _fonts()[not bold :]
-    return next((font for font in fonts if ord(letter) in font.face.charToGlyph), fonts[0])
+class Paragraph(Flowable):  # type: ignore[misc]
+    """Wrapped text in one style. `align` is the share of a line's spare room that lies on its left."""
 
+    def __init__(
+        self,
+        text: str,
+        size: float,
+        bold: bool = False,
+        ink: str = LIGHT.ink,
+        *,
+        align: float = 0,
+        before: float = 0,
+        after: float = 0,
+    ) -> None:
+        super().__init__()
+        self.text = " ".join(text.split())
+        self.size = size
+        self.bold = bold
+        self.ink = ink
+        self.align = align
+        self.spaceBefore = before
+        self.spaceAfter = after
+        self.lines: list[str] = []
 
-@lru_cache(20_000)
-def _runs(text: str, bold: bool) -> tuple[list[tuple[str, str]], float]:
-    """The text's stretches, each with a font that has its letters, and its width in ems."""
-    letters = text if text.isprintable() else [letter if letter.isprintable() else " " for letter in text]
-    runs = [(font, "".join(run)) for font, run in groupby(letters, lambda letter: _font(letter, bold))]
-    return [(font.fontName, run) for font, run in runs], sum(font.stringWidth(run, 1) for font, run in runs)
+    def wrap(self, width: float, height: float) -> tuple[float, float]:
+        self.lines = wrapped(self.text, width / self.size, self.bold) if self.text else []
+        self.width = width
+        self.height = len(self.lines) * self.size * LEADING
+        return self.width, self.height
 
+    def split(self, width: float, height: float) -> list["Paragraph"]:
+        self.wrap(width, height)
+        fit = int(height / (self.size * LEADING))
+        if fit < 2:  # a first line does not stand alone at the foot of a page
+            return []
+        style = self.size, self.bold, self.ink
+        return [
+            Paragraph(" ".join(self.lines[:fit]), *style, align=self.align, before=self.spaceBefore),
+            Paragraph(" ".join(self.lines[fit:]), *style, align=self.align, after=self.spaceAfter),
+        ]
 
-def ems(text: str, bold: bool = False) -> float:
-    return _runs(text, bold)[1]
-
-
-def paragraph(text: str, size: float, bold: bool = False, colour: str = LIGHT.ink, **style: Any) -> Any:
-    runs = "".join(f'<font name="{font}">{escape(run)}</font>' for font, run in _runs(text, bold)[0])
-    look = {"fontName": _font(" ", bold).fontName, "fontSize": size, "leading": size * LEADING, "textColor": colour}
-    return Paragraph(runs, ParagraphStyle("", **look, **style))
-
-
-def wrapped(text: str, room: float, bold: bool) -> list[str]:
-    """Lines of at most `room` ems. A word that is longer than a line is broken."""
-    if ems(text, bold) <= room:
-        return [text]
-    lines, used = [""], 0.0
-    for word in text.split(" "):
-        for piece in [word + " "] if ems(word, bold) <= room else word + " ":
-            if used and used + ems(piece.rstrip(), bold) > room:
-                lines, used = [*lines, ""], 0
-            lines[-1], used = lines[-1] + piece, used + ems(piece, bold)
-    return [line.rstrip() for line in lines]
-
-
-def _write(pdf: Any, lines: Iterable[tuple[float, float, str]], size: float, bold: bool, colour: str) -> None:
-    """Each line starts at its own point."""
-    pen, current = pdf.beginText(), ""
-    pen.setFillColor(_colour(colour))
-    for x, y, text in lines:
-        pen.setTextOrigin(round(x, 1), round(y, 1))
-        for font, run in _runs(text, bold)[0]:
-            if font != current:
-                pen.setFont(current := font, size)
-            (pen.textLine if run == text else pen.textOut)(run)  # only the second measures the text
-    pdf.drawText(pen)
+    def draw(self) -> None:
+        placed = []
+        for number, line in enumerate(self.lines):
+            x = self.align * (self.width - self.size * ems(line, self.bold))
+            y = self.height - self.size * (1 + number * LEADING)
+            placed.append((x, y, line))
+        write(self.canv, placed, self.size, self.bold, self.ink)
 
 
 class Line(NamedTuple):
@@ -109,21 +91,21 @@ class Grid(Flowable):  # type: ignore[misc]
         pdf, size, edges = self.canv, self.size, list(accumulate(self.widths, initial=0))
         texts: dict[tuple[bool, str], list[tuple[float, float, str]]] = {}
         for row, top, bottom in zip(self.rows, self.downs, self.downs[1:], strict=False):
-            for colour, group in groupby(row.grounds, row.grounds.get):
+            for ground, group in groupby(row.grounds, row.grounds.get):
                 columns = list(group)
                 left, right = edges[columns[0]], edges[columns[-1] + 1]
-                pdf.setFillColor(_colour(colour))
+                pdf.setFillColor(colour(ground))
                 pdf.rect(left, self.height - bottom, right - left, bottom - top, stroke=0, fill=1)
             for at, lines in enumerate(row.cells):
                 y = self.height - (top + bottom) / 2 + size * (LEADING * (len(lines) - 1) / 2 - 0.35)
                 for number, line in enumerate(filter(None, lines)):
                     x = edges[at + 1] - size * (0.4 + ems(line, row.bold)) if self.right[at] else edges[at] + size * 0.9
                     texts.setdefault((row.bold, row.ink), []).append((x, y - number * size * LEADING, line))
-        pdf.setStrokeColor(_colour(LIGHT.grid))
+        pdf.setStrokeColor(colour(LIGHT.grid))
         pdf.setLineWidth(0.4)
         pdf.lines([(0, self.height - down, self.width, self.height - down) for down in self.downs[1:]])
         for (bold, ink), placed in texts.items():
-            _write(pdf, placed, size, bold, ink)
+            write(pdf, placed, size, bold, ink)
 
 
 class Charts(Flowable):  # type: ignore[misc]
@@ -141,7 +123,7 @@ class Charts(Flowable):  # type: ignore[misc]
         pdf.setLineJoin(1)
         for canvas in self.canvases:
             for shape in canvas.shapes:
-                (pdf.setStrokeColor if shape.width else pdf.setFillColor)(_colour(shape.colour), shape.opacity)
+                (pdf.setStrokeColor if shape.width else pdf.setFillColor)(colour(shape.colour), shape.opacity)
                 pdf.setLineWidth(shape.width)
                 pdf.setDash(DASHES if shape.dashed else ())
                 steps = " ".join(f"{x:.1f} {-y:.1f} {'l' if at else 'm'}" for at, (x, y) in enumerate(shape.points))
@@ -153,6 +135,6 @@ class Charts(Flowable):  # type: ignore[misc]
                 if label.turn:
                     pdf.rotate(label.turn)
                 start = -label.anchor * label.size * ems(label.text, label.bold)
-                _write(pdf, [(start, -label.drop, label.text)], label.size, label.bold, label.colour)
+                write(pdf, [(start, -label.drop, label.text)], label.size, label.bold, label.colour)
                 pdf.restoreState()
             pdf.translate(canvas.width, 0)

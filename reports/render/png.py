@@ -12,7 +12,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
-from reports.render.canvas import DASHES, Canvas, Shape, advance, families
+from reports.render.canvas import DASHES, Canvas, Shape, advance
+from reports.render.fonts import directed, families
 
 
 def png(canvas: Canvas, scale: float) -> bytes:
@@ -31,13 +32,14 @@ def png(canvas: Canvas, scale: float) -> bytes:
     for label in canvas.labels:
         plain = all(map(advance, label.text))  # not every fallback has a bold face
         weight = "bold" if label.bold and plain else "normal"
-        font = FontProperties(family=families()[: 1 if plain else None], weight=weight, size=label.size)
-        back = label.anchor and label.anchor * agg.get_text_width_height_descent(label.text, font, False)[0] / scale
+        font = FontProperties(family=families(label.text), weight=weight, size=label.size)
+        text = directed(label.text)
+        back = label.anchor and label.anchor * agg.get_text_width_height_descent(text, font, False)[0] / scale
         sin, cos = math.sin(math.radians(label.turn)), math.cos(math.radians(label.turn))
         x, y = label.x - back * cos + label.drop * sin, label.y + back * sin + label.drop * cos
         pen = agg.new_gc()
         pen.set_foreground(label.colour)
-        agg.draw_text(pen, round(x * scale), round(y * scale), label.text, font, label.turn)
+        agg.draw_text(pen, round(x * scale), round(y * scale), text, font, label.turn)
     saved = io.BytesIO()
     Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB").save(saved, "png", compress_level=1)
     return saved.getvalue()
