@@ -5,9 +5,12 @@ control's, the interaction terms are test's minus control's, and their covarianc
 fit, in a quarter of the work.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
+from scipy.linalg import cho_solve
 from scipy.special import chdtrc
 
 from uplift_engine.compiled import in_parallel
@@ -20,6 +23,8 @@ from uplift_engine.methods.task import Task
 from uplift_engine.records import Flags, Floats, Ints
 from uplift_engine.scoring.graph import logistic
 from uplift_engine.validation.differences import Z
+
+SINGULAR = 1e-10  # a variance that is this share of the largest may be only rounding
 
 
 def require_variation(task: Task) -> None:
@@ -100,19 +105,19 @@ def estimates_of(
     return Estimates(terms=tuple(terms), statistics=_statistics(y, fit.fitted, weight, len(terms), binary), tests=())
 
 
-def _raw(basis: Basis, features: Ints | Flags) -> Floats:
+def _raw(basis: Basis, features: Ints | Flags) -> sparse.csr_array:
     """From an intercept and standardised terms to the variables' own units."""
     raw = np.diag(np.append(1, basis.scale[features]))
     raw[0, 1:] = basis.offset[features]
-    return raw
+    return sparse.csr_array(raw)
 
 
 def _contrast(control: Inference, test: Inference) -> tuple[Floats, Floats]:
     return test.estimates - control.estimates, test.covariance + control.covariance
 
 
-def _terms(names: list[str], fit: Inference, raw: Floats, offer: bool, binary: bool) -> list[Term]:
-    errors = np.sqrt((raw @ fit.covariance * raw).sum(axis=1))
+def _terms(names: list[str], fit: Inference, raw: sparse.csr_array, offer: bool, binary: bool) -> list[Term]:
+    errors = np.sqrt(raw.multiply(raw @ fit.covariance).sum(axis=1))
     terms: list[Term] = []
     for name, estimate, error in zip(names, raw @ fit.estimates, errors, strict=True):
         limits = np.array([estimate, estimate - Z * error, estimate + Z * error])
@@ -133,8 +138,17 @@ def _terms(names: list[str], fit: Inference, raw: Floats, offer: bool, binary: b
 
 
 def _wald(name: str, estimates: Floats, covariance: Floats) -> WaldTest:
-    statistic = estimates @ np.linalg.lstsq(covariance, estimates)[0]
+    statistic = estimates @ _solved(covariance, estimates)
     return WaldTest(name=name, chi_square=statistic, freedom=len(estimates), p=chdtrc(len(estimates), statistic))
+
+
+def _solved(covariance: Floats, estimates: Floats) -> Floats:
+    """covariance⁻¹ · estimates. Only a singular covariance needs the generalised inverse, which is far slower."""
+    with suppress(np.linalg.LinAlgError):
+        factor = np.linalg.cholesky(covariance)
+        if factor.diagonal().min() ** 2 > SINGULAR * covariance.diagonal().max():
+            return np.asarray(cho_solve((factor, True), estimates))
+    return np.asarray(np.linalg.lstsq(covariance, estimates)[0], float)
 
 
 def _statistics(y: Floats, fitted: Floats, weight: Floats, terms: int, binary: bool) -> dict[str, float]:

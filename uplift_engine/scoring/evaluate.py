@@ -54,7 +54,7 @@ def evaluate(
             if not category:
                 return numbers(part[name])[within]
             codes, labels = levels(part[name])
-            return codes[within], [value_key(label) for label in labels]
+            return keyed(codes[within], labels)
 
         for node, total in zip(nodes, values, strict=False):
             if isinstance(node, graph.Number | graph.Missing | graph.Category):
@@ -83,12 +83,22 @@ def evaluate(
     return answer
 
 
+def keyed(codes: Ints, labels: list[str]) -> tuple[Ints, dict[str, int]]:
+    """A category column as the place of each row's key, and the place of each key. Missing is "", at place 0."""
+    places = {"": 0}
+    label_places = [places.setdefault(value_key(label), len(places)) for label in labels]
+    return np.take([*label_places, 0], codes), places
+
+
 def encoded(node: graph.Number | graph.Missing | graph.Category, raw: Any) -> Floats:
-    """`raw` is a column's numbers, or for a category its codes and their keys."""
+    """A node's value for each row. `raw` is a column's numbers, or for a category what `keyed` gives."""
     if isinstance(node, graph.Category):
-        codes, keys = raw
-        known = [node.values.get(key, node.other) if key else node.missing for key in keys]
-        return np.asarray(np.take([*known, node.missing], codes), float)
+        row_places, places = raw
+        values = np.full(len(places), node.other)
+        for key in node.values.keys() & places.keys():  # a flag knows one value, however many the column has
+            values[places[key]] = node.values[key]
+        values[0] = node.missing
+        return np.asarray(values.take(row_places), float)
     missing = ~np.isfinite(raw)
     for code in node.missing_codes:
         missing |= raw == code
