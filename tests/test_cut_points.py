@@ -61,6 +61,14 @@ def test_ranges_are_named_by_shared_ends_or_else_by_cut_points():
     assert ranges(data, "age", np.arange(20), 2)[1] == ["20", "30 to 50", "(blank)"]
 
 
+def test_ranges_for_reading_have_round_cut_points_near_the_quantiles():
+    data = Dataset(pa.table({"history": 3.01 + np.arange(10_000) * 0.05}))
+    bins, names = ranges(data, "history", np.arange(10_000), 4)
+    assert names == ["up to 130", "130 to 253", "253 to 380", "above 380", "(blank)"]
+    assert np.bincount(bins.codes) == pytest.approx(2500, abs=100)
+    assert ranges(data, "history", np.arange(10_000), 4, exact=True)[1][0] == "up to 127.94"
+
+
 def test_a_number_that_only_a_few_customers_vary_in_is_no_feature():
     data = Dataset(pa.table({"refund": [0.0] * 99 + [4321.09], "visits": np.arange(100) % 7}))
     assert [feature.name for feature in encode(data, ("refund", "visits"), np.arange(100)).features] == ["visits"]

@@ -15,6 +15,7 @@ from uplift_engine.records import RARE, Flags, Floats, Ints
 POWERS = np.arange(22, -23, -1)
 MULTIPLIERS = np.array([float(10 ** max(power, 0)) for power in POWERS.tolist()])
 DIVISORS = np.array([float(10 ** max(-power, 0)) for power in POWERS.tolist()])
+SLACK = 0.005  # a range that is meant to hold a fifth of the customers then holds 19% to 21%
 
 
 def roughly(value: float) -> float:
@@ -70,6 +71,15 @@ class Ordered:
         """For each of these values, a cut point that it does not exceed and the next greater value does."""
         following = self.values[np.searchsorted(self.values, values, side="right")]
         return np.where(self.shared(values), values, round_between(values, following))
+
+    def rounder(self, cuts: Floats) -> Floats:
+        """Cut points for reading: where values lie close together, each may pass `SLACK` of the rows to be rounder."""
+        below = np.searchsorted(self.values, cuts, side="right") - 1
+        slack = int(SLACK * len(self))
+        low = self.values[(below - slack).clip(min=0)]
+        high = self.values[(below + 1 + slack).clip(max=len(self) - 1)]
+        has_room = (low < self.values[below]) & (self.values[below + 1] < high)
+        return np.unique(np.where(has_room, round_between(low, high), cuts))
 
     def near(self, places: Ints) -> Floats:
         """Stand-ins for the values at these places in the order. Each lies on the side that faces the median."""

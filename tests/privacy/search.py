@@ -61,7 +61,7 @@ def content_of(path):
                 _read_member(name, archive.read(name), content)
     else:
         content.texts.append(path.read_text("utf-8"))
-        content.digits = (7, 8)  # score code's check rows are random numbers of six digits, which match by chance
+        content.digits = ()  # score code rounds nothing but its random check rows, which would match by chance
     return content
 
 

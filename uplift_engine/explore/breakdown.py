@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from uplift_engine.cut_points import Ordered
-from uplift_engine.data.bins import BLANK, OTHER, binned, shown
+from uplift_engine.data.bins import BLANK, OTHER, binned, edges_of, in_ranges, shown
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.filters import limit
@@ -61,5 +61,6 @@ def _segments(campaign: Campaign, column: str, rows: Ints, cuts: tuple[str, ...]
         codes = np.where(np.isin(values, shared), np.searchsorted(shared, values), len(shared))
         codes[np.isnan(values)] = len(shared) + 1
         return codes, dict(enumerate([*(shown(value, is_date) for value in shared), OTHER, BLANK]))
-    bins = binned(data, column, rows, RANGES)
+    edges = edges_of(ordered, RANGES)
+    bins = in_ranges(data, column, values, edges if is_date else ordered.rounder(edges))
     return bins.codes, {code: bins.describe(np.array([code])) for code in range(bins.count)}

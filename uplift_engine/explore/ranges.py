@@ -9,8 +9,8 @@ from uplift_engine.data.dataset import Dataset
 from uplift_engine.records import Floats, Ints
 
 
-def ranges(data: Dataset, name: str, rows: Ints, count: int) -> tuple[Bins, list[str]]:
-    """The bins and the name of each. A range is named by its ends where customers share them, else by cut points."""
+def ranges(data: Dataset, name: str, rows: Ints, count: int, exact: bool = False) -> tuple[Bins, list[str]]:
+    """The bins and the name of each. Unless the quantiles must be `exact`, a number's cut points are made rounder."""
     kind = data.kind(name)
     if kind in ("category", "text"):  # free text names single customers, so its values are not shown
         bins = binned(data, name, rows, max(count, 10) if kind == "category" else 0)
@@ -19,22 +19,33 @@ def ranges(data: Dataset, name: str, rows: Ints, count: int) -> tuple[Bins, list
     ordered = Ordered.of(values, data.customers(rows))
     if not len(ordered):
         return in_ranges(data, name, values, np.empty(0)), ["", BLANK]
-    starts = _starts(ordered.values, count)
-    least = ordered.values[starts]
-    greatest = ordered.values[np.append(starts[1:], len(ordered)) - 1]
-    bins = in_ranges(data, name, values, ordered.cuts_after(greatest[:-1]))
+    edges = ordered.cuts_after(ordered.values[_starts(ordered.values, count)[1:] - 1])
+    if kind == "number" and not exact:
+        edges = ordered.rounder(edges)
+    bins = in_ranges(data, name, values, edges)
+    return bins, [*_names(bins, edges, ordered, kind == "date"), BLANK]
+
+
+def _names(bins: Bins, edges: Floats, ordered: Ordered, is_date: bool) -> list[str]:
+    """A range is named by its least and greatest value where customers share both, and otherwise by its cut points."""
+    stops = np.searchsorted(ordered.values, edges, side="right")
+    least = ordered.values[np.append(0, stops)]
+    greatest = ordered.values[np.append(stops, len(ordered)) - 1]
     shared_least = ordered.shared(least)
     shared_greatest = ordered.shared(greatest)
     names = []
-    for at in range(len(starts)):
+    for at in range(len(least)):
+        is_last = at == len(edges)
         if shared_least[at] and shared_greatest[at]:
-            ends = dict.fromkeys(shown(end, kind == "date") for end in (least[at], greatest[at]))
-            names.append(" to ".join(ends))
-        elif shared_least[at] and at == len(starts) - 1:
-            names.append(f"{shown(least[at], kind == 'date')} and {'later' if kind == 'date' else 'over'}")
+            name = " to ".join(dict.fromkeys(shown(end, is_date) for end in (least[at], greatest[at])))
+        elif shared_least[at] and is_last:
+            name = f"{shown(least[at], is_date)} and {'later' if is_date else 'over'}"
+        elif at > 0 and not is_last and shown(edges[at - 1], is_date) != shown(greatest[at - 1], is_date):
+            name = f"{shown(edges[at - 1], is_date)} to {shown(edges[at], is_date)}"  # nobody is on the lower cut
         else:
-            names.append(bins.describe(np.array([at])))
-    return bins, [*names, BLANK]
+            name = bins.describe(np.array([at]))
+        names.append(name)
+    return names
 
 
 def _starts(ordered: Floats, count: int) -> Ints:

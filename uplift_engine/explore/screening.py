@@ -127,7 +127,7 @@ def screen(
     binary = outcome == "response"
 
     def measured(name: str) -> tuple[Screened, Floats, Floats]:
-        bins, names = ranges(campaign.data, name, rows, count)
+        bins, names = ranges(campaign.data, name, rows, count, exact=True)
         parts = sums(sample, part * bins.count + bins.codes, PARTS * bins.count).reshape(PARTS, bins.count, 2, -1)
         table = parts.sum(axis=0)
         sizes = table[:, :, 0].sum(axis=1)

@@ -1,13 +1,16 @@
 """A project as others may see it: for a report, or as a copy without customers' rows."""
 
 import copy
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from uplift_engine.data.bins import binned
+from uplift_engine.cut_points import Ordered
+from uplift_engine.data.bins import binned, shown
+from uplift_engine.data.columns import numbers
 from uplift_engine.data.customers import identities
 from uplift_engine.data.dataset import ColumnNotes, Dataset, value_key
 from uplift_engine.explore.profile import BARS
@@ -81,20 +84,30 @@ def _columns_in_use(project: Project) -> set[str]:
     return {name for name in project.data.names if value_key(name) in keys}
 
 
-# By category column in use, the keys of the values that customers share. None where there are no rows to tell by.
+# By column in use, the keys of the values that customers share. None where there are no rows to tell by.
 Common = dict[str, set[str] | None]
 
 
 def _common_values(project: Project, in_use: set[str]) -> Common:
     data = project.data
-    categories = [name for name in in_use if data.kind(name) == "category"]
     if not data.rows:
-        return dict.fromkeys(categories)
+        return dict.fromkeys(in_use)
     with suppress(UpliftError):
         if project.plan.roles.id:
             data = replace(data, customer=identities(data.table[data.find(project.plan.roles.id)]))
-    rows = np.arange(data.rows)
-    return {name: set(map(value_key, binned(data, name, rows, data.rows).labels)) for name in categories}
+    return {name: set(map(value_key, _shared_labels(data, name))) for name in in_use}
+
+
+def _shared_labels(data: Dataset, name: str) -> Sequence[str]:
+    """As a profile spells them. A number with many distinct values has ranges there instead."""
+    if data.kind(name) in ("category", "text"):
+        return binned(data, name, np.arange(data.rows), data.rows).labels
+    values = numbers(data.table[name])
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) > BARS:
+        return ()
+    shared = distinct[Ordered.of(values, data.customer).shared(distinct)]
+    return [shown(value, data.kind(name) == "date") for value in shared]
 
 
 def _is_common(common: Common, column: str, value: str) -> bool:
@@ -135,7 +148,7 @@ def _without_rows(result: Kept, in_use: set[str], common: Common) -> Kept:
     changes: dict[str, Any] = {}
     match result:
         case Profile():
-            changes["columns"] = tuple(_profile(column, result.rows, in_use, common) for column in result.columns)
+            changes["columns"] = tuple(_profile(column, in_use, common) for column in result.columns)
         case Reference():
             kept = [name for name in result.columns if name in in_use]
             changes["columns"] = {name: _reference(result.columns[name], common.get(name)) for name in kept}
@@ -149,20 +162,17 @@ def _without_rows(result: Kept, in_use: set[str], common: Common) -> Kept:
     return result.model_copy(update=changes)
 
 
-def _profile(column: ColumnProfile, rows: int, in_use: set[str], common: Common) -> ColumnProfile:
-    """Quartiles are single customers' values, and so is the mean of a column in which only a few customers differ."""
+def _profile(column: ColumnProfile, in_use: set[str], common: Common) -> ColumnProfile:
+    """Quartiles are single customers' values. Beside the counts of all other values, a mean gives a rare one away."""
     bare = column.model_copy(update={"mean": None, "deviation": None, "quartiles": (), "counts": {}})
     if column.name not in in_use:
         return bare
-    counts = column.counts
-    if column.kind == "category":
-        counts = {value: size for value, size in counts.items() if _is_common(common, column.name, value)}
     if column.kind == "category" or column.distinct <= BARS:  # each bar is one value
-        counts = {value: size for value, size in counts.items() if size >= RARE}
-    differing = rows - column.missing - max(counts.values(), default=0)
-    if column.distinct <= BARS and differing < RARE:
-        return bare.model_copy(update={"counts": counts})
-    return column.model_copy(update={"quartiles": (), "counts": counts})
+        bars = column.counts.items()
+        counts = {value: size for value, size in bars if size >= RARE and _is_common(common, column.name, value)}
+        if counts != column.counts:
+            return bare.model_copy(update={"counts": counts})
+    return column.model_copy(update={"quartiles": ()})
 
 
 def _reference(bins: Bins, common: set[str] | None) -> Bins:
