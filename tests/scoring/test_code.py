@@ -11,13 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from tests.campaigns import campaign, project_of
 from tests.scoring.data_step import Aborted, run_data_step, tokens
 from tests.scoring.graphs import random_trees
 from uplift_engine.data.dataset import value_key
 from uplift_engine.data.readers.read import read
 from uplift_engine.messages import UpliftError
 from uplift_engine.scoring import graph
-from uplift_engine.scoring.code.write import DIALECTS, graph_code
+from uplift_engine.scoring.code.write import DIALECTS, graph_code, score_code
 from uplift_engine.scoring.evaluate import evaluate
 
 AWKWARD = ["o'brien", 'say "hi"', "a`b", "back\\slash\\", "x'); drop table t; --", "*/ /* %put &x;", "${env:HOME}"]
@@ -236,3 +237,13 @@ def test_neighbours_have_no_score_code(language):
     parts = {"offset": one, "scale": one, "points": np.ones((1, 1)), "values": one, "weights": one, "k": 1}
     with pytest.raises(UpliftError, match="customers' rows"):
         graph_code(graph.Neighbours(inputs=(graph.Number(column="a"),), **parts), language)
+
+
+def test_the_sales_of_one_customer_with_many_rows_are_not_in_the_code():
+    frame = campaign(2000, lift=0.4).assign(key=[f"K{number}" for number in range(2000)])
+    buyer = frame.index[(frame.bought == 1) & (frame.group == "offer")][0]
+    frame.loc[buyer, "spend"] = 7654321.987
+    frame = frame.loc[[*frame.index, *[buyer] * 12]].reset_index(drop=True)
+    project = project_of(frame, "two-part@sales", sales="spend", id="key", settings={"validation.method": "none"})
+    (model,) = project.build()
+    assert "7654321" not in score_code(project, model, "python")

@@ -32,11 +32,13 @@ def two_part(task: Task) -> Fit:
 
 def _amount(task: Task, group: str, y: Floats, buyers: Flags) -> Fit:
     """Kept within what nearly all these buyers spent, since a straight line runs below zero."""
+    customer = task.training.campaign.data.customers(task.training.rows[buyers])
     if buyers.sum() < BUYERS:
         mean = float(np.average(y[buyers], weights=task.sample.weight[buyers])) if buyers.any() else 0.0
-        if buyers.sum() < RARE:  # the mean of so few is as good as their own sales
+        people = buyers.sum() if customer is None else len(np.unique(customer))
+        if people < RARE:  # the mean of so few is as good as their own sales
             mean = roughly(mean)
         text = f"The {group.lower()} group has {buyers.sum()} training buyers, so each is expected to spend their mean."
         return Fit(constant(mean), notices=(Notice(code="few-buyers", text=text),))
     found = group_fit(task, f"{group} group: what a buyer spends", y, buyers, binary=False)
-    return replace(found, score=clipped(found.score, *Ordered.of(y[buyers]).inner_range()))
+    return replace(found, score=clipped(found.score, *Ordered.of(y[buyers], customer).inner_range()))
