@@ -76,7 +76,7 @@ def fitted(text: str, room: float, lines: int = 1, size: float = SIZE) -> str:
     letters, wrapped = len(text), text
     while letters > 2 and (width := measure(wrapped, size)) > room:
         letters = max(2, min(letters - 1, int(letters * room / width) + 1))
-        parts = textwrap.wrap(text, letters) if lines > 1 else [text]
+        parts = textwrap.wrap(text, letters, break_on_hyphens=False) if lines > 1 else [text]
         last = " ".join(parts[lines - 1 :])
         last = last if len(last) <= letters else last[: letters - 1].rstrip() + "…"
         wrapped = "\n".join([*parts[: lines - 1], last]).strip()

@@ -130,10 +130,11 @@ def _frame(canvas: Canvas, top: float, below: Scale, beside: Scale, chart: Chart
     slanted, depth = False, 14.0
     if not x_numbers and x_ticks:
         names = [name for _, name in x_ticks]
+        widest_word = max((measure(word) for name in names for word in name.split()), default=0)
         if max(map(len, names)) <= 3:
             x_ticks = x_ticks[:: math.ceil((max(map(measure, names)) + 6) / (slot + 5))]
-        elif all(measure(word) <= slot for name in names for word in name.split()):
-            x_ticks = [(at, fitted(name, slot, 3)) for at, name in x_ticks]
+        elif widest_word <= slot + 3:  # a date may take some of the gap, since slanted it would be cut short
+            x_ticks = [(at, fitted(name, max(slot, widest_word), 3)) for at, name in x_ticks]
             depth += 13 * max(name.count("\n") for _, name in x_ticks)
         else:
             slanted, shown = True, x_ticks[:: math.ceil(17 / (slot + 5))]

@@ -12,6 +12,7 @@ import pytest
 from reports.export import export
 from tests.campaigns import campaign, project_of
 from tests.privacy.search import content_of
+from uplift_engine.explore.results import Segment
 from uplift_engine.project.discretion import discreet
 from uplift_engine.project.file import load, save
 from uplift_engine.project.sharing import without_customers
@@ -36,6 +37,12 @@ def test_the_mean_sales_of_fewer_than_five_customers_are_rounded():
 @pytest.mark.parametrize("difference", [small_group(5, 2, 4321.09), small_group(3, 1, 1 / 3)])
 def test_larger_groups_and_rates_stay_exact(difference):
     assert discreet(difference) == difference
+
+
+def test_a_segment_shows_no_outcome_of_a_group_of_fewer_than_five():
+    segment = Segment(name="Palace", offer="offer", against="control", outcome="sales", difference=small_group(4, 1, 9))
+    found = discreet(segment).difference
+    assert (found.treated, found.treated_mean, found.control_mean, found.uplift) == (4, None, 0.5, None)
 
 
 def test_a_qini_curve_does_not_start_with_the_first_buyers_sales():

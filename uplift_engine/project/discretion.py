@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from uplift_engine.cut_points import roughly
-from uplift_engine.explore.results import Slice
+from uplift_engine.explore.results import Segment, Slice
 from uplift_engine.messages import Notice
 from uplift_engine.records import RARE
 from uplift_engine.scoring.graph import Node
@@ -75,10 +75,25 @@ def _rank(rank: Rank) -> Changes:
     return changes
 
 
+def _segment(segment: Segment) -> Changes:
+    return {"difference": _withheld(segment.difference)}
+
+
 def _slice(piece: Slice) -> Changes:
-    if piece.predicted is None or piece.observed.treated + piece.observed.control >= RARE:
-        return {}
-    return {"predicted": roughly(piece.predicted)}
+    few = piece.observed.treated + piece.observed.control < RARE
+    return {"observed": _withheld(piece.observed), "predicted": None if few else piece.predicted}
+
+
+def _withheld(difference: Difference) -> Difference:
+    """A value or range says who its customers are, so a group of a few shows no outcome there, even rounded."""
+    changes: Changes = {}
+    if difference.treated < RARE:
+        changes |= {"treated_mean": None, "treated_buyers": 0}
+    if difference.control < RARE:
+        changes |= {"control_mean": None, "control_buyers": 0}
+    if changes:
+        changes |= {"uplift": None, "low": None, "high": None, "rough": False}
+    return difference.model_copy(update=changes)
 
 
 def _rank_readout(line: RankReadout) -> Changes:
@@ -105,6 +120,7 @@ _RULES: dict[type, Callable[[Any], Changes]] = {
     Notice: _notice,
     Difference: _difference,
     Rank: _rank,
+    Segment: _segment,
     Slice: _slice,
     RankReadout: _rank_readout,
     Scored: _scored,
