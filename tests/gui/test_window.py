@@ -40,6 +40,14 @@ def test_a_tick_leaves_a_predictor_out_and_puts_it_back(user):
         assert ("age" in user.wait().session.status.overview.predictors) == present
 
 
+def test_the_log_quotes_the_stray_values_that_reports_only_count(newcomer, campaign, tmp_path):
+    head, *lines = campaign.read_text().splitlines()
+    rows = [f"{line},{n % 50 if n else 'ask Anna'}" for n, line in enumerate(lines)]
+    (tmp_path / "stray.csv").write_text("\n".join([f"{head},calls", *rows]))
+    newcomer.open(tmp_path / "stray.csv")
+    assert "For example: 'ask Anna'." in newcomer.window.log.lines.toPlainText()
+
+
 def test_a_search_unticks_a_family_and_tick_all_puts_no_leak_back(newcomer, campaign, tmp_path):
     head, *lines = campaign.read_text().splitlines()
     rows = [f"{line},{n % 7},{line.split(',')[-2]}" for n, line in enumerate(lines)]
