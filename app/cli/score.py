@@ -26,7 +26,9 @@ def score(
     outcome: a.WhichOutcome = None,
     carry: Annotated[list[str] | None, a.option("COL", "A column to copy into the list.")] = None,
     top_ranks: Annotated[int | None, a.option("N", "Contact ranks 1 to N.")] = None,
-    suppress: Annotated[str | None, a.option("FILE", "IDs of customers never to contact.")] = None,
+    suppress: Annotated[
+        list[str] | None, a.option("FILE", "IDs, e-mails or phones never to contact. Repeat it for each list.")
+    ] = None,
     control_share: Annotated[float | None, a.option("SHARE", "Hold out this share at random, such as 0.1.")] = None,
     refit: Refit = None,
     settings: a.Settings = None,
@@ -36,10 +38,12 @@ def score(
     from uplift_engine.scoring.score import score_file
 
     a.check_output(output, [project, data])
-    chosen = a.given("scoring", carry=carry, top_ranks=top_ranks, suppress=suppress, control_share=control_share)
+    chosen = a.given("scoring", carry=carry, top_ranks=top_ranks, control_share=control_share)
     asked = a.changes(settings, "source", *READS["score"])
     asked = {"scoring." * key.startswith("source.") + key: value for key, value in asked.items()}  # of the new file
-    found, said = a.opened(project, asked | chosen | a.given("scoring", refit=refit)), time.monotonic()
+    found = a.opened(project, asked | chosen | a.given("scoring", refit=refit))
+    _add_lists(found, settings or [], suppress or [])
+    said = time.monotonic()
 
     def progress(rows: int) -> None:
         nonlocal said
@@ -54,6 +58,7 @@ def score(
         a.log(scored.notices)
         a.print_json({"rows": scored.total("customers"), **scored.model_dump(exclude={"kind", "fingerprint"})})
     else:
+        a.log(notice for notice in scored.notices if notice.examples)  # which the page leaves out
         from reports.blocks import Page
         from reports.sections.scoring import differences, listed
 
@@ -80,6 +85,22 @@ def code(
     found = a.opened(project, asked | a.given("scoring", table=table, refit=refit))
     write_code(found, _model(found, model, offer, outcome), language.lower(), output)
     a.progress(f"Wrote {output}")
+
+
+def _add_lists(project: "Project", settings: list[str], suppress: list[str]) -> None:
+    """No suppression list takes the place of another: each `--suppress` and each `--set` of them counts.
+
+    Only `--set scoring.suppress=` replaces the lists that were saved with the project.
+    """
+    lists: list[str] = []
+    for setting in settings:
+        key, _, value = setting.partition("=")
+        if key.strip() == "scoring.suppress":
+            lists += project.plan.scoring.changed({"suppress": value}).suppression_lists
+    if "" in suppress:  # such as a script's variable that was never set
+        a.refuse("--suppress needs the name of a file.")
+    lists += [*project.plan.scoring.suppression_lists, *suppress]
+    project.plan = project.plan.changed({"scoring.suppress": lists})
 
 
 def _model(project: "Project", model: str | None, offer: str | None, outcome: str | None) -> "ModelResult":

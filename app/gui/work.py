@@ -99,7 +99,7 @@ class Work:
         def done(answer: Any) -> None:
             session.commands.step(plan, task, *words, "-o", target)
             window.log.write(f"{target} was written.")
-            if task == "report":
+            if task in ("report", "score"):
                 self._log_notices(answer)
             shown = {"Show the folder": lambda: _show(target.parent)}
             opened = {"Open it": lambda: _show(target)} if target.suffix in (*REPORTS, ".csv") else {}

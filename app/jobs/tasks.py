@@ -196,10 +196,12 @@ def report(job: Job, target: Path) -> list[Notice]:
 
 
 @task
-def score(job: Job, path: Path, target: Path, model: str | None = None, offer: str | None = None) -> None:
+def score(job: Job, path: Path, target: Path, model: str | None = None, offer: str | None = None) -> object:
+    """Returns the notices whose examples the list's page leaves out."""
     from uplift_engine.scoring.score import score_file
 
-    score_file(job.project, path, target, job.project.model(model, offer) if model else None, job.report)
+    scored = score_file(job.project, path, target, job.project.model(model, offer) if model else None, job.report)
+    return [notice for notice in scored.notices if notice.examples]
 
 
 @task

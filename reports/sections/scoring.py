@@ -91,7 +91,8 @@ def differences(scored: Scored, notable: bool = False) -> Iterator[Block]:
     if scored.shift != "stable":
         text += f" Their scores have {scored.shift} (stability index {show(scored.stability, 'number')})."
     yield Note(text=text, style="lead")
-    if unseen := [column.column for column in scored.drift if column.unseen]:
+    unseen = [column.column for column in scored.drift if column.unseen]
+    if unseen and not notable:  # the list's own notes say so
         yield Note(text=f"The model never saw some values of {listing(unseen)}. They were scored as 'other'.")
     customers = scored.total("customers")
     if shown := [column for column in scored.drift if not notable or column.shift != "stable" or column.unseen]:
@@ -107,7 +108,6 @@ def differences(scored: Scored, notable: bool = False) -> Iterator[Block]:
                 Column(title="New missing", format="percent"),
                 Column(title="Missing", format="count", help="SAS: NMISS."),
                 Column(title="Unseen", format="count", help="Customers with a value that the model never saw."),
-                Column(title="Such as"),
             ),
             rows=tuple(_line(column, customers) for column in shown),
             tones={place: TONES[column.shift] for place, column in enumerate(shown) if column.shift != "stable"},
@@ -117,4 +117,4 @@ def differences(scored: Scored, notable: bool = False) -> Iterator[Block]:
 def _line(column: Drift, customers: int) -> tuple[Cell, ...]:
     means = [show(mean, "date") if column.kind == "date" else mean for mean in (column.known_mean, column.mean)]
     missing = (column.known_missing, column.missing / customers, column.missing)
-    return (column.column, column.stability, column.shift, *means, *missing, column.unseen, ", ".join(column.examples))
+    return (column.column, column.stability, column.shift, *means, *missing, column.unseen)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.scoring.engines import ENGINES
+from tests.scoring.people import project_maker
 from uplift_engine.data.example import example
 from uplift_engine.project.project import Project
 
@@ -36,3 +37,13 @@ def new():
     """Customers like the example's, with IDs of their own."""
     frame = example(rows=2000, seed=1).data.table.to_pandas().drop(columns=["group", "responded", "sales"])
     return frame.assign(customer_id=[f"{number:05}" for number in range(len(frame))])
+
+
+@pytest.fixture(scope="session")
+def one_offer():
+    return project_maker()
+
+
+@pytest.fixture(scope="session")
+def two_offers():
+    return project_maker(("letter", "-10% voucher"))

@@ -108,6 +108,8 @@ def test_ids_and_carried_text_stay_as_they_were(project, new, tmp_path, suffix):
     path = written(new[:4].assign(customer_id=ids, note=notes, rank="A"), tmp_path / "new.csv")
     score_file(choose(project, carry=("note", "rank", "AGE")), path, output := tmp_path / f"list{suffix}")
     found = lines(output).fillna("")
+    if suffix == ".csv":
+        notes[0] = "'=1+1"
     assert (found.customer_id.tolist(), found.note.tolist()) == (ids, notes)
     assert (found.rank_input.tolist(), found.age.tolist()) == (["A"] * 4, new.age[:4].tolist())
     if suffix == ".xlsx":
@@ -151,7 +153,7 @@ def test_each_draw_is_independent_of_the_others_and_of_the_partition(project):
         "7\n00012\n 30 \n",
         "ID\n7.0\n12\n30\n",
         "why,CUSTOMER_ID\na,7\nb,12\nc,30\n",
-        "7\n12\n\nA17\n30\n9001\n9002\n9003\n",
+        "7\n12\n\n30\n9001\n9002\n9003\n",
     ],
 )
 def test_suppressed_customers_are_neither_contacted_nor_control(project, new, tmp_path, content):
@@ -159,20 +161,6 @@ def test_suppressed_customers_are_neither_contacted_nor_control(project, new, tm
     found = score_table(choose(project, suppress=str(tmp_path / "never.csv"), control_share=0.5), new)
     assert found.customer_id[found.suppressed == 1].tolist() == ["00007", "00012", "00030"]
     assert (found.contact + found.control + found.suppressed == 1).all()
-
-
-def test_a_suppression_list_that_matches_nobody_is_reported(project, new, tmp_path):
-    (tmp_path / "never.csv").write_text("email\nsomeone@example.com\n")
-    score_table(choose(project, suppress=str(tmp_path / "never.csv")), new)
-    assert "none-suppressed" in [notice.code for notice in project.results["scored"].notices]
-
-
-def test_a_sheet_of_the_suppression_list_that_was_not_read_is_reported(project, new, tmp_path):
-    with pd.ExcelWriter(path := tmp_path / "never.xlsx") as book:
-        for sheet in ("May", "June"):
-            new.customer_id[:5].to_excel(book, sheet_name=sheet, index=False)
-    score_table(choose(project, suppress=str(path)), new)
-    assert "'June'" in project.results["scored"].notices[0].text
 
 
 def test_ids_that_a_spreadsheet_cut_short_are_not_checked_against_a_suppression_list(project, new, tmp_path):

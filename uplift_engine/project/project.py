@@ -129,7 +129,7 @@ class Project:
     @property
     def scoring_fingerprint(self) -> str:
         """Of all that decides a contact list, but the new customers."""
-        options = self.plan.scoring.model_dump(exclude={"table"})
+        options = self.plan.scoring.model_dump(exclude={"table", "allow_unseen"})  # neither changes a list
         return fingerprint(
             options, [(m.fingerprint, m.champion) for m in self.models()], self.plan.goal, self.plan.targeting
         )

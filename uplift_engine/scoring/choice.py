@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from uplift_engine.data.dataset import Dataset
 from uplift_engine.messages import Notice, UpliftError
@@ -14,6 +15,7 @@ from uplift_engine.records import Flags, Floats, Ints
 from uplift_engine.scoring.evaluate import evaluate
 from uplift_engine.scoring.graph import Node, columns_of
 from uplift_engine.scoring.known import rank_counts, reference, root_of, scoring_model
+from uplift_engine.scoring.limits import Limits, limits_of
 from uplift_engine.targeting.advice import advise
 from uplift_engine.targeting.allocation import NONE, Picks
 from uplift_engine.targeting.economics import lacking
@@ -23,16 +25,34 @@ from uplift_engine.validation.ranking import rank_by
 
 @dataclass(frozen=True)
 class Choice:
+    """Whom a list contacts: as the advice's `policy` says, or else one model's top ranks within any `limits`."""
+
     project: Project
     models: tuple[ModelResult, ...]  # one per offer, in the policy's order
     rule: str | None  # in words
     policy: Policy | None = None
+    limits: Limits | None = None
     notices: tuple[Notice, ...] = ()
 
     @property
+    def scores(self) -> list[Node]:
+        return [root_of(model) for model in self.models]
+
+    @property
+    def costs(self) -> list[Node]:
+        if self.policy:
+            return list(self.policy.cost)
+        return [self.limits.cost] if self.limits else []
+
+    @property
+    def merits(self) -> list[Node]:
+        """What orders customers under a limit: each offer's profit, or else the score."""
+        return list(self.policy.profit) if self.policy else self.scores
+
+    @property
     def roots(self) -> list[Node]:
-        """Each model's score, then the policy's profits, then its costs."""
-        return [*map(root_of, self.models), *((*self.policy.profit, *self.policy.cost) if self.policy else ())]
+        """All that is worked out from a customer's columns."""
+        return [*self.scores, *self.merits, *self.costs]
 
     @property
     def ranks(self) -> int:
@@ -46,59 +66,116 @@ class Choice:
         return reference(self.project).ranks.get(self.models[0].fingerprint)
 
     def shared_out(self, batches: Iterable[tuple[Dataset, Flags, Flags]]) -> Picks | None:
-        """Everyone's offer, where a budget makes it depend on the other customers. That takes a pass of its own over
-        the batches, each of which comes with who is suppressed and who is drawn as control.
-        Figures are kept in four bytes, since there are two for each customer and offer."""
-        if not self.policy or not self.policy.whole_file:
+        """Everyone's offer, where a limit makes it depend on the other customers.
+
+        That takes a pass of its own over the batches, each of which comes with who may be contacted and who is drawn
+        as control. Figures are kept in four bytes, since there are two for each customer and offer.
+        """
+        if not self.limits and not (self.policy and self.policy.whole_file):
             return None
-        count, suppressed, held = len(self.models), [np.zeros(0, bool)], [np.zeros(0, bool)]
-        amounts = not columns_of(*self.policy.cost)  # the same for every customer
-        profit, cost = bytearray(), bytearray()  # which grow in place, where joining arrays would need twice the memory
-        for batch, barred, drawn in batches:
-            values = evaluate(self.roots[count:], batch)
-            profit += values[:count, ~barred].T.astype(np.float32).tobytes()
-            cost += b"" if amounts else values[count:, ~barred].T.astype(np.float32).tobytes()
-            suppressed.append(barred)
-            held.append(drawn[~barred])
+        offers = len(self.models)
+        costs_differ = bool(columns_of(*self.costs))
+        candidates = [np.zeros(0, bool)]
+        held = [np.zeros(0, bool)]
+        merits = bytearray()  # these grow in place, where joining arrays would need twice the memory
+        costs = bytearray()
+        for batch, allowed, drawn in batches:
+            values = evaluate([*self.merits, *self.costs], batch)
+            if not self.policy:
+                allowed = allowed & self._in_top_ranks(rank_by(self.models[0].cutoffs, values[0]))
+            merits += values[:offers, allowed].T.astype(np.float32).tobytes()
+            if costs_differ:
+                costs += _rounded_up(values[offers:, allowed].T).tobytes()
+            candidates.append(allowed)
+            held.append(drawn[allowed])
         pa.default_memory_pool().release_unused()
-        profits, costs = (np.frombuffer(stored, "f4").reshape(-1, count).T for stored in (profit, cost))
-        if amounts:
-            costs = np.broadcast_to(evaluate(self.policy.cost, Dataset(pa.table({"row": [0]}))), profits.shape)
-        allowed = ~np.concatenate(suppressed)
-        picks = np.full(len(allowed), NONE, np.int16)
-        picks[allowed] = self.policy.choose(profits, costs, np.concatenate(held))
+        merit = np.frombuffer(merits, "f4").reshape(-1, offers).T
+        if costs_differ:
+            cost = np.frombuffer(costs, "f4").reshape(-1, offers).T
+        else:
+            cost = np.broadcast_to(evaluate(self.costs, Dataset(pa.table({"row": [0]}))), merit.shape)
+        candidate = np.concatenate(candidates)
+        picks = np.full(len(candidate), NONE, np.int16)
+        if self.policy:
+            picks[candidate] = self.policy.choose(merit, cost, np.concatenate(held))
+        elif self.limits:
+            picks[candidate] = self.limits.choose(merit[0], cost[0], np.concatenate(held))
         return picks
 
     def decide(self, batch: Dataset, picks: Picks | None) -> tuple[Floats, Ints, Ints, Flags]:
         """Each customer's score and rank for their offer, that offer's place in `models`, and whether they are chosen.
-        One who is not chosen shows the offer that would earn most."""
-        count, values = len(self.models), evaluate(self.roots, batch)
-        ranks = np.array([rank_by(model.cutoffs, line) for model, line in zip(self.models, values, strict=False)])
-        offer, everyone = np.zeros(batch.rows, np.intp), np.arange(batch.rows)
-        chosen = ranks[0] <= (0 if self.policy else self.project.plan.scoring.top_ranks or self.ranks)
-        if self.policy and self.policy.offers:
-            profit, cost = values[count : 2 * count], values[2 * count :]
-            picks = self.policy.choose(profit, cost) if picks is None else picks
-            chosen = picks != NONE
-            offer = np.where(chosen, picks, profit.argmax(axis=0))
-        return values[offer, everyone], ranks[offer, everyone], offer, chosen
+
+        One who is not chosen shows the offer that would earn most.
+        """
+        if not (self.policy and self.policy.offers):
+            score = evaluate(self.scores, batch)[0]
+            rank = rank_by(self.models[0].cutoffs, score)
+            if self.policy:  # it advises contacting nobody
+                chosen = np.zeros(batch.rows, bool)
+            else:
+                chosen = self._in_top_ranks(rank) if picks is None else picks != NONE
+            return score, rank, np.zeros(batch.rows, np.intp), chosen
+        scores, profit, cost = np.split(evaluate(self.roots, batch), 3)
+        ranks = np.array([rank_by(model.cutoffs, own) for model, own in zip(self.models, scores, strict=True)])
+        if picks is None:
+            picks = self.policy.choose(profit, cost)
+        chosen = picks != NONE
+        offer = np.where(chosen, picks, profit.argmax(axis=0))
+        everyone = np.arange(batch.rows)
+        return scores[offer, everyone], ranks[offer, everyone], offer, chosen
+
+    def _in_top_ranks(self, rank: Ints) -> Flags:
+        return rank <= (self.project.plan.scoring.top_ranks or self.ranks)
+
+
+def _rounded_up(costs: Floats) -> NDArray[np.float32]:
+    """Costs in four bytes, none below its true value, so that their sum cannot hide a penny over the budget."""
+    short = costs.astype(np.float32)
+    return np.where(short < costs, np.nextafter(short, np.float32(np.inf)), short)
 
 
 def choice_of(project: Project, model: ModelResult | None) -> Choice:
     """The advice decides once costs are entered, unless the user asks for top ranks or for another model."""
-    top, notices = project.plan.scoring.top_ranks, []
-    if top is None and not lacking(project.plan):
-        advice = advise(project)
-        advised = [project.model(terms.model, terms.offer) for terms in advice.terms]
-        advised = [own for own in advised if own.offer in advice.rule.offers] or [model or advised[0]]
-        if model is None or [(own.name, own.offer) for own in advised] == [(model.name, model.offer)]:
-            models = tuple(scoring_model(project, own) for own in advised)
-            found = policy(project, {own.offer: root_of(own) for own in models})
-            assert found
-            return Choice(project, models, found.words[0].upper() + found.words[1:], found)
+    options = project.plan.scoring
+    has_advice = options.top_ranks is None and not lacking(project.plan)
+    if has_advice and (advised := _advised(project, model)):
+        return advised
+    model = model or project.model()
+    limits = limits_of(project, model.offer)
+    notices = []
+    if has_advice:
         text = f"The advice in money is not about '{model.name}' for '{model.offer}' alone, so it was not applied."
-        if project.plan.scoring.suppress or project.plan.scoring.control_share:  # the list would then contact everyone
+        if (options.suppress or options.control_share) and not limits:  # the list would then contact everyone
             raise UpliftError(f"{text} Say whom to contact (--top-ranks N), or choose no model to follow the advice.")
         notices.append(Notice(code="advice-unused", text=text, level="warning"))
-    rule = None if top is None else "Rank 1" if top == 1 else f"Ranks 1 to {top}"
-    return Choice(project, (scoring_model(project, model or project.model()),), rule, None, tuple(notices))
+    rule = _in_words(options.top_ranks, limits)
+    return Choice(project, (scoring_model(project, model),), rule, limits=limits, notices=tuple(notices))
+
+
+def _advised(project: Project, model: ModelResult | None) -> Choice | None:
+    """The advice's own choice, or None if the user named a model that the advice is not about."""
+    advice = advise(project)
+    judged = [project.model(terms.model, terms.offer) for terms in advice.terms]
+    advised = [own for own in judged if own.offer in advice.rule.offers] or [model or judged[0]]
+    if model and [(own.name, own.offer) for own in advised] != [(model.name, model.offer)]:
+        return None
+    models = tuple(scoring_model(project, own) for own in advised)
+    found = policy(project, {own.offer: root_of(own) for own in models})
+    assert found
+    return Choice(project, models, found.words[0].upper() + found.words[1:], found)
+
+
+def _in_words(top_ranks: int | None, limits: Limits | None) -> str | None:
+    if top_ranks is not None:
+        words = "Rank 1" if top_ranks == 1 else f"Ranks 1 to {top_ranks}"
+    elif limits is None:
+        return None
+    elif limits.depth is not None:
+        words = f"The top {limits.depth * 100:.3g}% by score"
+    else:
+        words = "The highest scores"
+    if limits and limits.budget is not None:
+        words += ", within the budget"
+    if limits and limits.contacts is not None:
+        words += f", at most {limits.contacts:,}"
+    return words

@@ -1,144 +1,220 @@
 """The list itself: each new customer's score, rank and offer, and whether to contact them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from uplift_engine.data.dataset import Dataset, Kind, value_key
-from uplift_engine.messages import Notice, UpliftError, counted
+from uplift_engine.messages import Notice, counted
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Flags, fingerprint
-from uplift_engine.scoring import identity
+from uplift_engine.scoring import identity, spellings
 from uplift_engine.scoring.choice import choice_of
+from uplift_engine.scoring.copies import copy_of, text_types
 from uplift_engine.scoring.drift import ColumnDrift, stability
 from uplift_engine.scoring.graph import columns_of
-from uplift_engine.scoring.inputs import new_customers, stored_integers
+from uplift_engine.scoring.inputs import NewCustomers, cells_as_text
 from uplift_engine.scoring.known import reference
 from uplift_engine.scoring.results import RankCount, Scored
+from uplift_engine.scoring.suppression import Suppression, people_of
+from uplift_engine.scoring.unseen import unseen_notices
 from uplift_engine.targeting.allocation import Picks
 
-WRITTEN = {"number": pa.float64(), "date": pa.timestamp("us"), "category": pa.string(), "text": pa.string()}
+MOST_NOTICES = 50  # about reading the file, since each part of a long one may add its own
+SAMPLE = 500  # customers on whom a category's weight in the model is measured
+TALLIES = ("customers", "scores", "contact", "control", "suppressed")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some new customers: their predictors, the cells to copy, and what follows from their IDs."""
+
+    data: Dataset
+    cells: pa.Table
+    blank: Flags  # no ID
+    repeated: Flags  # an earlier row has the same ID
+    suppressed: Flags
+    drawn: Flags  # control, if chosen
+
+    @property
+    def allowed(self) -> Flags:
+        """Who may be contacted or held out. A person's first row stands for them."""
+        return ~self.suppressed & ~self.repeated
 
 
 class ContactList:
-    """Made a batch at a time, counting as it goes. No customer's line depends on the batches."""
+    """The list, made a batch at a time and counted as it goes. No customer's line depends on the batches.
 
-    def __init__(self, project: Project, source: Any, model: ModelResult | None) -> None:
-        self.project, self.source, self.options = project, source, project.plan.scoring
+    With `typed`, it is for a format whose columns have types, and carried text becomes numbers where nothing is lost.
+    """
+
+    def __init__(self, project: Project, source: Any, model: ModelResult | None, typed: bool = True) -> None:
+        self.project = project
+        self.options = project.plan.scoring
+        self.customers = NewCustomers(project, source)
         self.choice = choice_of(project, model)
-        self.id = project.data.find(project.plan.roles.id) if project.plan.roles.id else None
-        self.predictors = columns_of(*self.choice.roots)
-        self.kinds = self._kinds()
-        self.notices: dict[Notice, None] = {}
-        self.listed = self._suppression()
-        known = reference(project).columns
-        self.drift = [ColumnDrift(name, kind, known[name]) for name, kind in self.predictors.items() if name in known]
         self.decides = bool(self.choice.rule or self.options.suppress or self.options.control_share)
-        self.several = len(project.overview().offers) > 1
-        self.by_rank = np.zeros((5, self.choice.ranks + 1))  # customers, scores, contact, control, suppressed
+        self.id = project.data.find(project.plan.roles.id) if project.plan.roles.id else None
+        self.predictors: dict[str, Kind] = dict(columns_of(*self.choice.roots))
+        self.carried = self._carried()
+        self.text_types = text_types(self.customers, project.data, self.carried) if typed else {}
+        self.suppression = None
+        if self.options.suppress:
+            self.suppression = Suppression(self.options.suppression_lists, self.customers, self.id)
+        known = reference(project).columns
+        self.drift = [
+            ColumnDrift(name, kind, known[name])
+            for name, kind in columns_of(*self.choice.roots).items()
+            if name in known
+        ]
+        self.several_offers = len(project.overview().offers) > 1
+        self.by_rank = {name: np.zeros(self.choice.ranks + 1) for name in TALLIES}
         self.offers: Counter[str] = Counter()
-        self.rows, self.name, self.blank_ids = 0, "", 0
+        self.reading_notices: dict[Notice, None] = {}
+        self.unseen_notices: list[Notice] = []
+        self.rows = 0
+        self.blank_ids = 0
+        self.repeats = 0
+        self.name = ""
         self.columns: list[str] = []
 
-    def _kinds(self) -> dict[str, Kind]:
-        """The ID, and whatever the project does not know as a number or a date, is copied as text."""
-        kinds: dict[str, Kind] = dict(self.predictors)
-        data, known = self.project.data, {value_key(name): name for name in self.project.data.names}
-        self.carried = list(dict.fromkeys(known.get(value_key(name), name) for name in self.options.carry))
-        self.carried = [name for name in self.carried if name != self.id]
-        for name in filter(None, [self.id, *self.carried]):
-            measure = name != self.id and name in data.names and data.kind(name) in ("number", "date")
-            kinds.setdefault(name, data.kind(name) if measure else "text")
-        return kinds
-
-    def _suppression(self) -> identity.Hashes | None:
-        if not self.options.suppress:
-            return None
-        if not self.id:
-            raise UpliftError("A suppression list is matched by customer ID. Choose the project's ID column (--id).")
-        listed, warnings = identity.suppression_list(self.options.suppress, self.id)
-        self.notices |= dict.fromkeys(warnings)
-        return listed
+    def _carried(self) -> list[str]:
+        """The columns to carry, each once and spelled as the project spells it."""
+        known = {value_key(name): name for name in self.project.data.names}
+        names = {value_key(name): known.get(value_key(name), name) for name in self.options.carry}
+        return [name for name in names.values() if name != self.id]
 
     def batches(self) -> Iterator[pa.Table]:
-        picks, types = self.choice.shared_out(self._read()), None
-        for batch, suppressed, drawn in self._read():
-            types = types or self._types()
-            start, self.rows, self.name = self.rows, self.rows + batch.rows, batch.source.name
-            own = self._decided(batch, None if picks is None else picks[start : self.rows], suppressed, drawn)
-            copied = [batch.table[name].cast(written, safe=False) for name, written in types.items()]
-            first = copied.pop(0) if self.id else np.arange(start, self.rows) + 1
+        """The lines of the list. An error may come after the last of them, so none is final until then."""
+        picks = self.choice.shared_out((batch.data, batch.allowed, batch.drawn) for batch in self._read())
+        sample = None
+        for batch in self._read():
+            start = self.rows
+            self._count(batch)
+            if sample is None:
+                sample = batch.data.table.take(np.arange(0, batch.data.rows, batch.data.rows // SAMPLE + 1))
+            own = self._decided(batch, None if picks is None else picks[start : self.rows])
+            first = self._ids(batch) if self.id else np.arange(start, self.rows) + 1
+            carried = [self._copied(batch, name) for name in self.carried]
             self.columns = _distinct(self.id or "row", list(own), self.carried)
-            for column in self.drift:
-                column.add(batch.table[column.name])
-            self.notices |= dict.fromkeys(batch.source.notices)
-            yield pa.table([first, *own.values(), *copied], self.columns)
+            yield pa.table([first, *own.values(), *carried], self.columns)
+        if sample is not None:
+            refuse = self.decides and not self.options.allow_unseen
+            self.unseen_notices = unseen_notices(self.drift, self.choice.scores, sample, refuse)
 
-    def _types(self) -> dict[str, pa.DataType]:
-        """Of the ID and the carried columns, the same in every batch. A category is written as its label."""
-        integers, types = stored_integers(self.source), {}
-        for name in filter(None, [self.id, *self.carried]):
-            stored = None if self.kinds[name] in ("category", "date") else integers.get(value_key(name))
-            types[name] = stored or WRITTEN[self.kinds[name]]
-        return types
+    def _count(self, batch: Batch) -> None:
+        self.rows += batch.data.rows
+        self.blank_ids += int(batch.blank.sum())
+        self.repeats += int(batch.repeated.sum())
+        self.name = batch.data.source.name
+        self.reading_notices |= dict.fromkeys(batch.data.source.notices)
+        for column in self.drift:
+            column.add(batch.data.table[column.name])
 
-    def _read(self) -> Iterator[tuple[Dataset, Flags, Flags]]:
-        """Each batch, with who is on the suppression list and who is drawn as control: by ID, or else by row.
+    def _ids(self, batch: Batch) -> pa.ChunkedArray:
+        """Whole numbers if they were stored as such, and otherwise text."""
+        cells = batch.cells[self.id]
+        return cells if pa.types.is_integer(cells.type) else cells_as_text(cells)
+
+    def _copied(self, batch: Batch, name: str) -> pa.ChunkedArray:
+        if self.predictors.get(name) == "category" and batch.data.notes(name).codes:
+            return batch.data.table[name].cast(pa.string())  # its value labels
+        return copy_of(batch.cells[name], self.text_types.get(name))
+
+    def _read(self) -> Iterator[Batch]:
+        """Each batch, with who is suppressed, who is repeated and who is drawn as control: by ID, or else by row.
 
         The draw's key holds the project's data, so a project built on this campaign's results draws afresh.
         """
         key = fingerprint("control", self.project.data.digest, self.project.plan.seed, self.options.draw)
-        rows = self.blank_ids = 0
-        for batch in new_customers(self.project, self.source, self.kinds):
-            suppressed, hashes = np.zeros(batch.rows, bool), np.arange(rows, rows + batch.rows, dtype=np.uint64)
-            if self.id and (self.listed is not None or self.options.control_share):
-                identity.require_whole(batch.table[self.id], batch.source.name)
-                own, blank = identity.hashed_ids(batch.table[self.id])
-                hashes = np.where(blank, hashes, own)
-                if self.listed is not None:
-                    suppressed = blank | identity.among(own, self.listed)
-                    self.blank_ids += int(blank.sum())
-            rows += batch.rows
-            yield batch, suppressed, identity.uniform(hashes, key) < self.options.control_share
+        copied = [self.id, *self.carried] if self.id else self.carried
+        seen = identity.SeenIds()
+        start = 0
+        for data, cells in self.customers.batches(self.predictors, copied):
+            hashes = np.arange(start, start + data.rows, dtype=np.uint64)
+            blank = np.zeros(data.rows, bool)
+            repeated = np.zeros(data.rows, bool)
+            suppressed = np.zeros(data.rows, bool)
+            ids = None
+            if self.id:
+                written = cells_as_text(cells[self.id])
+                if self.decides:
+                    identity.require_whole(written, data.source.name)
+                ids = spellings.plain(written)
+                blank = spellings.flags(pc.equal(ids, ""))
+                hashes = np.where(blank, hashes, identity.hashed_ids(ids))
+                repeated = seen.add(hashes)
+            if self.suppression:
+                suppressed = blank | self.suppression.barred(people_of(ids, start, data.rows))
+            drawn = identity.uniform(hashes, key) < self.options.control_share
+            start += data.rows
+            yield Batch(data, cells, blank, repeated, suppressed, drawn)
 
-    def _decided(self, batch: Dataset, picks: Picks | None, suppressed: Flags, drawn: Flags) -> dict[str, Any]:
-        """Only a customer to contact has an `offer`, so a list that is mailed by that column mails nobody else."""
-        score, rank, offer, chosen = self.choice.decide(batch, picks)
+    def _decided(self, batch: Batch, picks: Picks | None) -> dict[str, Any]:
+        """The list's own columns. Only a customer to contact has an `offer`, so mailing by that column is safe."""
+        score, rank, offer, chosen = self.choice.decide(batch.data, picks)
         # Only customers who would have been contacted are control, so that the two groups are alike.
-        control, contact = chosen & ~suppressed & drawn, chosen & ~suppressed & ~drawn
-        for counts, weights in zip(self.by_rank, (None, score, contact, control, suppressed), strict=True):
-            counts += np.bincount(rank, weights, len(counts))
+        control = chosen & batch.allowed & batch.drawn
+        contact = chosen & batch.allowed & ~batch.drawn
+        for name, weights in zip(TALLIES, (None, score, contact, control, batch.suppressed), strict=True):
+            self.by_rank[name] += np.bincount(rank, weights, self.choice.ranks + 1)
         names = [model.offer for model in self.choice.models]
-        self.offers.update(dict(zip(names, np.bincount(offer[contact], minlength=len(names)).tolist(), strict=True)))
-        optional = {
-            "scored_for": (pa.array(names).take(offer), self.several),
-            "offer": (pa.array(names).take(pa.array(offer, mask=~contact)), self.decides),
-            "contact": (contact.astype(np.int8), self.decides),
-            "control": (control.astype(np.int8), self.options.control_share),
-            "suppressed": (suppressed.astype(np.int8), self.options.suppress),
-        }
-        return {
-            "score" if self.choice.models[0].ranks_only else "uplift": score,
-            "rank": rank,
-            **{name: values for name, (values, wanted) in optional.items() if wanted},
-        }
+        contacts = np.bincount(offer[contact], minlength=len(names))
+        self.offers.update(dict(zip(names, contacts.tolist(), strict=True)))
+
+        columns = {"score" if self.choice.models[0].ranks_only else "uplift": score, "rank": rank}
+        if self.several_offers:
+            columns["scored_for"] = pa.array(names).take(offer)
+        if self.decides:
+            columns["offer"] = pa.array(names).take(pa.array(offer, mask=~contact))
+            columns["contact"] = contact.astype(np.int8)
+        if self.options.control_share:
+            columns["control"] = control.astype(np.int8)
+        if self.suppression:
+            columns["suppressed"] = batch.suppressed.astype(np.int8)
+        return columns
+
+    def _notices(self) -> Iterator[Notice]:
+        yield from self.choice.notices
+        yield from list(self.reading_notices)[:MOST_NOTICES]
+        if self.suppression:
+            yield from self.suppression.notices()
+        if self.suppression and self.blank_ids:
+            text = f"Suppressed for want of an ID to check against the list: {counted(self.blank_ids, 'customer')}."
+            yield Notice(code="blank-ids", text=text, level="warning")
+        if self.repeats:
+            verb = "repeats" if self.repeats == 1 else "repeat"
+            text = f"{counted(self.repeats, 'row')} {verb} the ID of an earlier row."
+            if self.decides:
+                text += " Only a customer's first row can be contacted or held out."
+            yield Notice(code="repeated-ids", text=text, level="warning")
+        yield from self.unseen_notices
+
+    def _rank_counts(self, known: Sequence[int] | None) -> Iterator[RankCount]:
+        for rank in range(1, self.choice.ranks + 1):
+            tally = {name: counts[rank] for name, counts in self.by_rank.items()}
+            yield RankCount(
+                rank=rank,
+                customers=int(tally["customers"]),
+                known_share=known[rank - 1] / sum(known) if known else None,
+                mean_score=tally["scores"] / tally["customers"] if tally["customers"] else None,
+                contact=int(tally["contact"]),
+                control=int(tally["control"]),
+                suppressed=int(tally["suppressed"]),
+            )
 
     def summary(self, output: str | None) -> Scored:
-        model, (customers, scores, *flags) = self.choice.models[0], self.by_rank[:, 1:]
+        """What is kept with the project, once every batch has been made."""
+        model = self.choice.models[0]
         known = self.choice.known_ranks()
-        index, shift = stability(known, customers) if known else (None, "stable")
-        contact, control, suppressed = (counts.astype(int).tolist() for counts in flags)
-        notices = list(self.notices)[:50]
-        if self.blank_ids:
-            text = f"Suppressed for want of an ID to check against the list: {counted(self.blank_ids, 'customer')}."
-            notices.append(Notice(code="blank-ids", text=text, level="warning"))
-        if self.listed is not None and sum(suppressed) == self.blank_ids:
-            text = f"No customer is on the suppression list. Check that it holds values of '{self.id}'."
-            notices.append(Notice(code="none-suppressed", text=text, level="warning"))
+        index, shift = stability(known, self.by_rank["customers"][1:].tolist()) if known else (None, "stable")
+        drift = sorted((column.result() for column in self.drift), key=lambda column: -column.stability)
         return Scored(
             fingerprint=self.project.scoring_fingerprint,
             source=self.name,
@@ -149,23 +225,12 @@ class ContactList:
             refitted=self.options.refit,
             rule=self.choice.rule or ("Every customer" if self.decides else None),
             columns=tuple(self.columns),
-            ranks=tuple(
-                RankCount(
-                    rank=place + 1,
-                    customers=int(count),
-                    known_share=known[place] / sum(known) if known else None,
-                    mean_score=scores[place] / count if count else None,
-                    contact=contact[place],
-                    control=control[place],
-                    suppressed=suppressed[place],
-                )
-                for place, count in enumerate(customers)
-            ),
+            ranks=tuple(self._rank_counts(known)),
             offers=dict(self.offers),
             stability=index,
             shift=shift,
-            drift=tuple(sorted((column.result() for column in self.drift), key=lambda drift: -drift.stability)),
-            notices=(*self.choice.notices, *notices),
+            drift=tuple(drift),
+            notices=tuple(self._notices()),
         )
 
 

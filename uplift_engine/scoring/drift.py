@@ -17,7 +17,8 @@ from uplift_engine.scoring.results import Bins, Drift, Shift
 
 BINS = 10
 COMMON = 20  # customers, below which a category's value gets no bin of its own
-MOVED, CHANGED = 0.1, 0.25
+MOVED = 0.1  # the customary limits of the stability index
+CHANGED = 0.25
 
 
 def stability(known: Sequence[int] | Ints, new: Sequence[int] | Ints) -> tuple[float, Shift]:
@@ -70,11 +71,17 @@ class ColumnDrift:
     """Counts one column of new customers into the known ones' bins, a batch at a time."""
 
     def __init__(self, name: str, kind: Literal["number", "date", "category"], known: Bins) -> None:
-        self.name, self.kind, self.known = name, kind, known
+        self.name = name
+        self.kind = kind
+        self.known = known
         self.counts = np.zeros(len(known.counts), np.intp)
         self.total = 0.0
         self.unseen = 0
         self.examples: list[str] = []
+
+    @property
+    def filled(self) -> int:
+        return int(self.counts[:-1].sum())
 
     def add(self, column: pa.ChunkedArray) -> None:
         before = self.counts.sum()
@@ -84,7 +91,8 @@ class ColumnDrift:
             self.counts[:-1] += _number_counts(filled, np.array(self.known.edges))
             self.total += filled.sum()
         else:
-            counts, places = _label_counts(column), {key: place for place, key in enumerate(self.known.keys)}
+            counts = _label_counts(column)
+            places = {key: place for place, key in enumerate(self.known.keys)}
             seen = np.isin(hashed_text([value_key(label) for label in counts]), self.known.seen)
             for (label, count), known in zip(counts.items(), seen, strict=True):
                 self.counts[places.get(value_key(label), -2)] += count
@@ -95,14 +103,13 @@ class ColumnDrift:
 
     def result(self) -> Drift:
         index, shift = stability(self.known.counts, self.counts)
-        filled = int(self.counts[:-1].sum())
         return Drift(
             column=self.name,
             kind=self.kind,
             stability=index,
             shift=shift,
             known_mean=self.known.mean,
-            mean=self.total / filled if filled and self.kind != "category" else None,
+            mean=self.total / self.filled if self.filled and self.kind != "category" else None,
             known_missing=self.known.counts[-1] / max(sum(self.known.counts), 1),
             missing=int(self.counts[-1]),
             unseen=self.unseen,

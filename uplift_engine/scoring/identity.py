@@ -1,7 +1,6 @@
-"""What follows from a customer's ID alone: whether it is suppressed, and whether it falls in the new control group."""
+"""What follows from a customer's ID alone: who they are, whether they were met before, and their draw as control."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -10,11 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from uplift_engine.compiled import compiled
-from uplift_engine.data.readers.formats import opened
 from uplift_engine.data.readers.numbers import SHORTENED, shortened
-from uplift_engine.data.readers.options import ImportOptions
-from uplift_engine.data.readers.read import read_batches
-from uplift_engine.messages import Notice, UpliftError
+from uplift_engine.messages import UpliftError
 from uplift_engine.records import Flags, Floats
 
 Hashes: TypeAlias = NDArray[np.uint64]
@@ -37,14 +33,9 @@ def _fnv(ends: NDArray[np.int32], letters: NDArray[np.uint8]) -> Hashes:
     return hashes
 
 
-def hashed_ids(ids: pa.ChunkedArray) -> tuple[Hashes, Flags]:
-    """A hash of each ID, and whether it is blank. Case, padding, leading zeros and a trailing .0 do not count, since
-    a list that went through a spreadsheet has lost or gained them."""
-    keys = pc.utf8_lower(pc.utf8_trim_whitespace(ids.cast(pa.string()).fill_null(""))).combine_chunks()
-    blank = pc.equal(keys, "").to_numpy(zero_copy_only=False)
-    if pc.any(pc.or_(pc.ends_with(keys, ".0"), pc.starts_with(keys, '="'))).as_py():
-        keys = pc.replace_substring_regex(keys, r'^="(.*)"$|^(\d+)\.0$', r"\1\2")
-    return hashed_text(pc.ascii_ltrim(keys, "0")), blank
+def hashed_ids(ids: pa.Array) -> Hashes:
+    """A hash of each plain ID. Leading zeros do not count, since a spreadsheet drops them."""
+    return hashed_text(pc.ascii_ltrim(ids, "0"))
 
 
 def uniform(hashes: Hashes, key: str) -> Floats:
@@ -58,20 +49,6 @@ def uniform(hashes: Hashes, key: str) -> Floats:
     return (mixed >> np.uint64(11)) / 2.0**53
 
 
-def suppression_list(path: str | Path, id_column: str) -> tuple[Hashes, list[Notice]]:
-    """The sorted hashes of a file's IDs, and its warnings. In a file of one column, every line counts as an ID."""
-    with opened(Path(path), ImportOptions()) as raw:
-        single = len(raw.names) == 1
-    options = ImportOptions(header_row=0 if single else None)
-    found, warnings = [], []
-    for batch in read_batches(path, {"column_1" if single else id_column: "text"}, options):
-        require_whole(batch.table[0], batch.source.name)
-        hashes, blank = hashed_ids(batch.table[0])
-        found.append(hashes[~blank])
-        warnings += [notice for notice in batch.source.notices if notice.level == "warning"]
-    return np.sort(np.concatenate(found)), warnings
-
-
 def require_whole(ids: pa.ChunkedArray, file: str) -> None:
     """IDs that lost their last digits match nobody, so customers who opted out would be contacted."""
     if shortened(ids.cast(pa.string())):
@@ -79,4 +56,33 @@ def require_whole(ids: pa.ChunkedArray, file: str) -> None:
 
 
 def among(hashes: Hashes, listed: Hashes) -> Flags:
-    return np.asarray(np.searchsorted(listed, hashes, "right") > np.searchsorted(listed, hashes))
+    """Which hashes are in `listed`, which is sorted."""
+    if not len(listed):
+        return np.zeros(len(hashes), bool)
+    places = np.searchsorted(listed, hashes).clip(max=len(listed) - 1)
+    return np.asarray(listed[places] == hashes)
+
+
+class SeenIds:
+    """The IDs met so far in a file that is read a part at a time, in 8 bytes each.
+
+    They are kept as sorted runs. A run is merged with the next once that is half as long, so there are only a few.
+    """
+
+    def __init__(self) -> None:
+        self.runs: list[Hashes] = []
+
+    def add(self, hashes: Hashes) -> Flags:
+        """Take in the next IDs, and return which of them repeat an earlier one."""
+        distinct, first = np.unique(hashes, return_index=True)
+        new = np.ones(len(distinct), bool)
+        for run in self.runs:
+            new &= ~among(distinct, run)
+        self.runs.append(distinct[new])
+        while len(self.runs) > 1 and 2 * len(self.runs[-1]) >= len(self.runs[-2]):
+            merged = np.concatenate([self.runs.pop(), self.runs.pop()])
+            merged.sort()
+            self.runs.append(merged)
+        repeated = np.ones(len(hashes), bool)
+        repeated[first[new]] = False
+        return repeated

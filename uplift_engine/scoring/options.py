@@ -1,6 +1,11 @@
 """How new customers are scored."""
 
-from typing import Literal
+import json
+from contextlib import suppress
+from os import PathLike, fspath
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from uplift_engine.data.readers.options import ImportOptions
 from uplift_engine.options import Options, option
@@ -14,6 +19,28 @@ LANGUAGES: dict[Language, tuple[str, str]] = {
     "postgres": ("PostgreSQL", ".sql"),
     "spark": ("Spark SQL", ".sql"),
 }
+
+
+def _paths(value: object) -> object:
+    """Several paths as a tuple, and one as text, which is how projects have always saved it.
+
+    Text is one path, whatever commas it holds, unless it is a JSON list.
+    """
+    if isinstance(value, str) and value.startswith("["):
+        with suppress(ValueError):
+            value = json.loads(value)
+    if isinstance(value, str | PathLike):
+        value = [value]
+    if not isinstance(value, list | tuple):
+        return value
+    written = (fspath(path) if isinstance(path, PathLike) else path for path in value)
+    paths = tuple(dict.fromkeys(str(path) for path in written if path))
+    if len(paths) > 1:
+        return paths
+    return paths[0] if paths else None
+
+
+Paths = Annotated[str | tuple[str, ...] | None, BeforeValidator(_paths)]
 
 
 class ScoringOptions(Options):
@@ -32,8 +59,11 @@ class ScoringOptions(Options):
         "Contact this many ranks, from rank 1, in place of the Target step's advice.",
         ge=1,
     )
-    suppress: str | None = option(
-        None, "Suppression list", "A file with the IDs of customers never to contact.", picks="file"
+    suppress: Paths = option(
+        None,
+        "Suppression lists",
+        "Files with the IDs, e-mail addresses or phone numbers of customers never to contact.",
+        picks="file",
     )
     control_share: float = option(
         0.0,
@@ -46,6 +76,12 @@ class ScoringOptions(Options):
     draw: int = option(
         1, "Control draw", "Another number holds out other customers. Raise it for each campaign.", ge=1, advanced=True
     )
+    allow_unseen: bool = option(
+        False,
+        "Allow mostly unseen values",
+        "Choose whom to contact although the model never saw most values of a category that it relies on.",
+        advanced=True,
+    )
     table: str = option(
         "customers",
         "Table in score code",
@@ -54,3 +90,9 @@ class ScoringOptions(Options):
         advanced=True,
     )
     source: ImportOptions = option(ImportOptions(), "Reading the new file", "", advanced=True)
+
+    @property
+    def suppression_lists(self) -> tuple[str, ...]:
+        if isinstance(self.suppress, str):
+            return (self.suppress,)
+        return self.suppress or ()

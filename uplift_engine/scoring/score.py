@@ -29,10 +29,10 @@ def score_file(
 ) -> Scored:
     """Write the list as CSV, Parquet or Excel, in the input's order. Without a model, the Target step's advice or else
     the champion scores. The summary is also kept with the project."""
-    target, suppress = Path(output_path), project.plan.scoring.suppress
+    target = Path(output_path)
     write = writer_for(target)
-    with replacing(target, [data_path, *project.inputs, *filter(None, [suppress])]) as draft:
-        contacts = ContactList(project, Path(data_path), model)
+    with replacing(target, [data_path, *project.inputs, *project.plan.scoring.suppression_lists]) as draft:
+        contacts = ContactList(project, Path(data_path), model, typed=target.suffix.lower() != ".csv")
         write(draft, _batches(contacts, progress))
     project.results["scored"] = scored = contacts.summary(target.name)
     return scored

@@ -1,5 +1,7 @@
 """Write a list of customers, a batch at a time."""
 
+import codecs
+import math
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
@@ -8,10 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from uplift_engine.data.readers.categories import as_text
 from uplift_engine.messages import UpliftError
+from uplift_engine.scoring.copies import fits
+from uplift_engine.scoring.formulas import escaped
 
 SHEET_ROWS = 1_048_575  # beneath the header
+LONG_NUMBER = 1e9  # from about here, Arrow and Excel would show a phone or account number as 4.477e+11
+EXCEL_DIGITS = 15
 Writer = Callable[[Path, pa.Schema, Iterable[pa.Table]], None]
 # What XML cannot hold, and what Excel would take for an escape of it.
 _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -32,15 +40,34 @@ def writer_for(target: Path) -> Callable[[Path, Iterable[pa.Table]], None]:
 
 
 def _csv(path: Path, schema: pa.Schema, batches: Iterable[pa.Table]) -> None:
-    from pyarrow import compute, csv
+    from pyarrow import csv
 
+    names = escaped(pa.chunked_array([schema.names])).to_pylist()
     with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel reads the file in the computer's own code page
         for place, batch in enumerate(batches):
-            for at, field in enumerate(schema):
-                if pa.types.is_timestamp(field.type):
-                    written = compute.replace_substring_regex(batch[at].cast(pa.string()), r"( 00:00:00)?\.0+$", "")
-                    batch = batch.set_column(at, field.name, written)
-            csv.write_csv(batch, file, csv.WriteOptions(include_header=not place, batch_size=16_384))
+            ids, *others = batch.columns
+            columns = [escaped(ids) if pa.types.is_string(ids.type) else ids, *map(_for_csv, others)]
+            options = csv.WriteOptions(include_header=not place, batch_size=16_384)
+            csv.write_csv(pa.table(columns, names), file, options)
+
+
+def _for_csv(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column as it is to be written. Text is quoted, so text that is a plain number goes out as a number."""
+    if pa.types.is_timestamp(column.type):
+        return pc.replace_substring_regex(column.cast(pa.string()), r"( 00:00:00)?\.0+$", "")
+    if pa.types.is_floating(column.type) and _has_long_numbers(column):
+        column = as_text(column)
+    if not pa.types.is_string(column.type):
+        return column
+    for number in (pa.int64(), pa.float64()):
+        if fits(column, number):
+            return column.cast(number)
+    return escaped(column)
+
+
+def _has_long_numbers(column: pa.ChunkedArray) -> bool:
+    return bool((pc.max(pc.abs(column)).as_py() or 0) >= LONG_NUMBER)
 
 
 def _parquet(path: Path, schema: pa.Schema, batches: Iterable[pa.Table]) -> None:
@@ -57,7 +84,8 @@ def _excel(path: Path, schema: pa.Schema, batches: Iterable[pa.Table]) -> None:
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
-    held, rows = [], 0
+    held = []
+    rows = 0
     for batch in batches:
         held.append(batch)
         if (rows := rows + len(batch)) > SHEET_ROWS:
@@ -70,8 +98,16 @@ def _excel(path: Path, schema: pa.Schema, batches: Iterable[pa.Table]) -> None:
         sheet.column_dimensions[get_column_letter(place)].width = max(22 if place == 1 else 14, len(name) + 4)
 
     def cell(value: Any) -> Any:
-        if (isinstance(value, int) and abs(value) >= 1e15) or (isinstance(value, date) and value.year < 1900):
-            value = str(value)  # Excel has 15 digits, and no earlier dates
+        if isinstance(value, float) and not math.isfinite(value):
+            return None
+        if isinstance(value, int | float) and abs(value) >= LONG_NUMBER and value == int(value):
+            if abs(value) < 10**EXCEL_DIGITS:
+                number = WriteOnlyCell(sheet, value)
+                number.number_format = "0"
+                return number
+            value = str(int(value))
+        if isinstance(value, date) and value.year < 1900:  # Excel has no earlier dates
+            value = str(value)
         if not isinstance(value, str):
             return value
         text = WriteOnlyCell(sheet, _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", value))

@@ -18,6 +18,7 @@ from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Flags, Ints
 from uplift_engine.scoring.evaluate import evaluate
+from uplift_engine.scoring.formulas import unescaped
 from uplift_engine.scoring.graph import columns_of
 from uplift_engine.validation.ranking import rank_by
 
@@ -45,7 +46,7 @@ def _from_list(data: Dataset, offers: list[str]) -> Dataset:
         raise UpliftError(f"{data.source.name} needs some customers with 1 in 'contact', and others in 'control'.")
     offer = pa.repeat(offers[0], data.rows)
     if len(offers) > 1:
-        offer = data.table[data.find("scored_for", ", which the scored list had")].cast(pa.string())
+        offer = unescaped(data.table[data.find("scored_for", ", which the scored list had")].cast(pa.string()))
     group = np.where(contact, offer.to_numpy(zero_copy_only=False), np.where(control, CONTROL, NEITHER))
     return Dataset(data.table.append_column(GROUP, pa.array(group, pa.string()).dictionary_encode()), data.source)
 
@@ -101,7 +102,7 @@ def rows_of(results: Campaign, offer: str, several: bool) -> Ints:
     """Where the file says which offer a control customer would have had, they count for that offer alone."""
     rows, column = results.rows(offer), named(results.data, "scored_for") or named(results.data, "offer")
     if several and column and column != results.roles.group:
-        meant = holds(results.data, column, {value_key(offer)})[rows]
+        meant = holds(results.data, column, {value_key(offer), value_key(f"'{offer}")})[rows]  # as a CSV list has it
         if results.roles.group == GROUP or meant[results.group[rows] == 0].any():
             return np.asarray(rows[meant | (results.group[rows] > 0)])
     return rows

@@ -10,6 +10,7 @@ from uplift_engine.records import Flags, Floats, Ints
 Picks: TypeAlias = NDArray[np.int16]  # an offer's place, or NONE
 NONE = -1
 PART = 30_000  # customers at a time, so that millions need no copies
+ROUNDING = 1e-12  # of a budget, so that 0.1 + 0.1 + 0.1 is within 0.3
 
 
 def taken(values: Floats, picks: Picks) -> Floats:
@@ -35,6 +36,31 @@ def top(value: Floats, count: int, counted: Flags) -> Flags:
     chosen, tied = value > lowest, _shuffled(value == lowest)
     chosen[tied[counted[tied].cumsum() <= count - (chosen & counted).sum()]] = True
     return np.asarray(chosen)
+
+
+def best_first(value: Floats, cost: Floats, budget: float | None, contacts: int | None, counted: Flags) -> Flags:
+    """The highest values, down to where the budget or the number of contacts runs out.
+
+    Customers who are not `counted` are chosen by the same cut-off, and use nothing up.
+    """
+    if budget is None:
+        return np.ones(len(value), bool) if contacts is None else top(value, contacts, counted)
+    lots = np.random.default_rng(0).permutation(np.arange(len(value), dtype=np.int32))
+    order = lots[np.argsort(-value[lots], kind="stable")]
+    money_left = budget * (1 + ROUNDING)
+    contacts_left = len(value) if contacts is None else contacts
+    chosen = np.zeros(len(value), bool)
+    for start in range(0, len(order), PART):
+        rows = order[start : start + PART]
+        spent = np.cumsum(cost[rows] * counted[rows], dtype=np.float64)
+        contacted = np.cumsum(counted[rows])
+        within = (spent <= money_left) & (contacted <= contacts_left)
+        chosen[rows[within]] = True
+        if not within.all():
+            break
+        money_left -= spent[-1]
+        contacts_left -= contacted[-1]
+    return chosen
 
 
 def allocate(
@@ -74,7 +100,7 @@ def allocate(
         return sum(float((taken(cost[:, part], picks[part]) * counted[part]).sum()) for part in parts)
 
     rich = at(0)
-    if budget is None or spent(rich) <= (budget := budget * (1 + 1e-12)):
+    if budget is None or spent(rich) <= (budget := budget * (1 + ROUNDING)):
         return rich
     low, high = 0.0, 1.0
     while spent(lean := at(high)) > budget:

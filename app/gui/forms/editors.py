@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from app.gui.forms.picker import FilePicker, Picker
+from app.gui.forms.picker import FilePicker, FilesPicker, Picker
 from app.gui.session import Session
 from app.gui.widgets import Choice, caption, column, frame, label, refill
 from uplift_engine.data.readers.options import ImportOptions
@@ -48,6 +48,9 @@ def editor(field: FieldInfo, session: Session | None, change: Change) -> Editor:
         box = QCheckBox(textwrap.fill(caption(field.title or ""), 28))  # it cannot wrap by itself
         box.clicked.connect(lambda: change(box.isChecked()))
         return Editor(field, box, box.setChecked)
+    if hints.picks == "file" and tuple[str, ...] in kinds and session:
+        files = FilesPicker(field.title or "", change, session.window.files)
+        return Editor(field, files, files.present)
     if hints.picks == "file" and session:
         file = FilePicker(field.title or "", change, session.window.files)
         return Editor(field, file, file.present)

@@ -1,14 +1,16 @@
-"""Picking several values from a list that may be long, or a file."""
+"""Picking several values from a list that may be long, or files."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QSizePolicy
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
 
 from app.gui.dialogs import Sheet, choose_files
 from app.gui.files import Files, data_files
-from app.gui.widgets import button, caption, row, tip
+from app.gui.widgets import button, caption, column, frame, refill, row, tip
 
 
 class TickList(QListWidget):
@@ -75,3 +77,53 @@ class FilePicker(QFrame):
         self.pick.setText(caption(Path(path).name) if path else "Choose a file…")
         self.pick.setToolTip(tip(path or ""))
         self.clear.setVisible(bool(path))
+
+
+class FilesPicker(QFrame):
+    """Several files, each on a line of its own. Those that are chosen later join the others, and replace none."""
+
+    def __init__(self, title: str, change: Callable[[object], object], files: Files) -> None:
+        super().__init__()
+        self.change = change
+        self.paths: tuple[str, ...] = ()
+        self.lines = column(spacing=3)
+
+        def choose() -> None:
+            choose_files(self.window(), title, files.folder, data_files(), self._add, several=True)
+
+        self.setLayout(column(self.lines, button("Add files…", choose, "pick"), spacing=3))
+
+    def present(self, paths: str | tuple[str, ...] | None) -> None:
+        shown = (paths,) if isinstance(paths, str) else paths or ()
+        if shown != self.paths:
+            self.paths = shown
+            refill(self.lines, *map(self._line, shown))
+
+    def _line(self, path: str) -> QWidget:
+        name = _FileName(path)
+        remove = button("Remove", partial(self._remove, path), "link")
+        remove.setAccessibleName(f"Remove {Path(path).name}")
+        layout = row(name, remove)
+        layout.setStretch(0, 1)
+        return frame(layout)
+
+    def _add(self, paths: list[Path]) -> None:
+        self.change([*self.paths, *paths])
+
+    def _remove(self, path: str) -> None:
+        self.change([other for other in self.paths if other != path])
+
+
+class _FileName(QLabel):
+    """A file's name, shortened in the middle where it does not fit, since names often differ at the end."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self.name = Path(path).name
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(self.name)
+        self.setToolTip(tip(path))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setText(self.fontMetrics().elidedText(self.name, Qt.TextElideMode.ElideMiddle, event.size().width()))

@@ -55,11 +55,23 @@ def read_batches(path: str | Path, like: Mapping[str, Kind], options: ImportOpti
 
     A batch of whole numbers is int64 and one of whole days is date32. A notice comes with the batch that it is about.
     """
+    for batch, _ in read_batches_with_cells(path, like, options, ()):
+        yield batch
+
+
+def read_batches_with_cells(
+    path: str | Path, like: Mapping[str, Kind], options: ImportOptions, copied: Sequence[str]
+) -> Iterator[tuple[Dataset, pa.Table]]:
+    """As `read_batches`, and beside each batch the cells of the `copied` columns as the file stores them."""
     with opened(Path(path), options) as raw:
         empty = Dataset(pa.table(dict.fromkeys(raw.names, pa.nulls(0))), Source(name=raw.name))
+        wanted = list(dict.fromkeys([*like, *copied]))
+        found = dict(zip(wanted, empty.find_all(wanted), strict=True))
+        converted = list(dict.fromkeys(found[name] for name in like)) or raw.names[:1]
         conversion = Conversion(raw, options, like or {raw.names[0]: "text"})
-        for rows in customer_rows(raw, list(dict.fromkeys(empty.find_all(like))) or raw.names[:1]):
-            yield _settled(conversion, rows)
+        for rows in customer_rows(raw, list(dict.fromkeys([*converted, *found.values()]))):
+            cells = pa.table({name: rows.table[found[name]] for name in copied})
+            yield _settled(conversion, Rows(rows.table.select(converted), rows.numbers, rows.notices)), cells
 
 
 def as_paths(source: "str | PathLike[str] | Sequence[str | Path]") -> list[Path]:
