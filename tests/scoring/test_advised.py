@@ -55,7 +55,9 @@ def test_the_budget_is_spent_on_those_contacted_whatever_the_batches(offers, cos
     assert not (found.contact + found.control)[(new.id < 500) | (new.age == "middle")].any()
     monkeypatch.setattr(inputs, "BATCH", 700)
     save(project, tmp_path / "bare.uplift", rows=False)
-    pd.testing.assert_frame_equal(score_table(load(tmp_path / "bare.uplift"), new), found)
+    bare = load(tmp_path / "bare.uplift")
+    bare.plan = bare.plan.changed({"scoring.suppress": never})  # a copy for sharing keeps no folder
+    pd.testing.assert_frame_equal(score_table(bare, new), found)
 
 
 def test_nobody_is_contacted_where_nothing_pays(offers):
