@@ -26,18 +26,22 @@ def drift(project: Project, selection: Selection) -> Iterator[Block]:
 
 
 def listed(scored: Scored, project: Project) -> Iterator[Block]:
-    customers, contact = scored.total("customers"), scored.total("contact")
-    text = f"{counted(customers, 'customer')} of {scored.source} scored"
+    customers = scored.total("customers")
+    contact = scored.total("contact")
+    text = f"{counted(customers - scored.repeats, 'customer')} of {scored.source} scored"
+    if scored.repeats:
+        text += f", in {customers:,} rows"
     yield Note(text=f"{text}; contact {contact:,} of them." if scored.rule else f"{text}.", style="lead")
     if scored.fingerprint != project.scoring_fingerprint:
         yield Note(text="Out of date: the models or options have changed since. Score the file again.", tone="warning")
     counts = {
         "contact": ("To contact", scored.rule or ""),
         "control": ("New control group", "Drawn at random from the chosen"),
-        "suppressed": ("Suppressed", "Never contacted"),
+        "suppressed": ("Rows suppressed" if scored.repeats else "Suppressed", "Never contacted"),
     }
     counts = {name: words for name, words in counts.items() if name in scored.columns}
-    figures = [Figure(label="Customers", value=customers, format="count", detail=scored.output or "")]
+    lines = "Rows" if scored.repeats else "Customers"
+    figures = [Figure(label=lines, value=customers, format="count", detail=scored.output or "")]
     for name, (label, detail) in counts.items():
         figures.append(Figure(label=label, value=scored.total(name), format="count", detail=detail))
     yield KeyFigures(figures=tuple(figures))
@@ -66,7 +70,7 @@ def listed(scored: Scored, project: Project) -> Iterator[Block]:
         title="Ranks",
         columns=(
             Column(title="Rank", format="count", help="By the model's saved cut-offs, so ranks can differ in size."),
-            Column(title="Customers", format="count"),
+            Column(title=lines, format="count"),
             Column(title="Share", format="percent"),
             Column(title="Known share", format="percent", help="Of the customers that the model knew."),
             Column(title="Mean score", format="precise") if scored.ranks_only else mean,

@@ -37,6 +37,7 @@ def test_repeated_rows_change_nobodys_contact(one_offer, monkeypatch, limits):
     twice = score_table(project, pd.concat([PEOPLE, again], ignore_index=True))
     pd.testing.assert_frame_equal(twice[:400], once)
     assert not twice[400:][["contact", "control"]].to_numpy().any()
+    assert VIEWS["list"].page(project, Selection()).blocks[0].text.startswith("400 customers")
     assert project.results["scored"].notices[-1].text.startswith("200 rows repeat the ID of an earlier row.")
 
 

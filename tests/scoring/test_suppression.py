@@ -45,6 +45,9 @@ def suppressed(one_offer, tmp_path):
         "customer_id\n-----------\n7\nNULL\ncustomer_id\n42\n\n(2 rows affected)\n",
         "7 (asked by phone)\n42 - moved away\n",
         "7,42\n",
+        "Opt-outs, January\ncustomer_id\n7\n7\n7\n7\nemail\nperson.41@example.com\n",
+        "id,cust_no\n55,7\n66,42\n",
+        "customer_id,balance\n7,1.25\n42,2.25\nTotal,3.50\n",
         "7,email\n42,post\n",
         "PERSON.6@Example.com \nPerson 41 <person.41@example.com>\n",
         "mailto:person.6@example.com; person.41@example.com\n",
@@ -133,6 +136,21 @@ def test_entries_that_are_like_no_column_stop_the_list(suppressed, listed, examp
 def test_people_who_are_not_among_the_customers_only_give_a_warning(suppressed, listed):
     assert suppressed(listed) == []
     assert [notice.code for notice in suppressed.notices] == ["none-suppressed"]
+
+
+def test_a_garbled_id_is_excused_only_by_a_match_in_its_row(suppressed):
+    assert suppressed("customer_id,email\nC7,person.6@example.com\n") == [7]
+    with pytest.raises(UpliftError, match="'C7'"):
+        suppressed("customer_id,email\nC7,old@example.com\n")
+
+
+def test_the_first_of_a_list_of_names_is_no_heading(suppressed):
+    people = PEOPLE[:26].assign(name=[f"Ann {letter}ee" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"])
+    assert suppressed("Ann Bee\nAnn Dee\n", people) == [2, 4]
+
+
+def test_phone_numbers_can_be_the_id(suppressed):
+    assert suppressed("07700 900006\n", PEOPLE.assign(customer_id=PEOPLE.mobile).drop(columns="mobile")) == [7]
 
 
 def test_an_address_that_cannot_be_checked_is_no_fault_beside_an_id(suppressed):

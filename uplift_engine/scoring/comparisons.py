@@ -7,7 +7,7 @@ only with columns that name a person.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -157,7 +157,7 @@ class Entries:
     def counts_rows(self) -> bool:
         """Whether it runs 1, 2, 3 or 0, 1, 2, as a table's row numbers do."""
         values = self.column.plain
-        if len(values) < 2 or values[0].as_py() not in ("0", "1"):
+        if len(values) < 2 or values[0].as_py() not in ("0", "1") or names_a_customer(self.header):
             return False
         return bool(values.equals(pa.array(np.arange(len(values)) + int(values[0].as_py())).cast(pa.string())))
 
@@ -217,6 +217,12 @@ def sheet_match(sheet: Sheet, customers: Sequence[CustomerColumn]) -> SheetMatch
                 comparisons += entries.compared(target, "email", entries.emails)
         if entries in keys:
             comparisons += _number_comparisons(entries, customers)
+    # An entry under the ID's own name that is like no column is excused only by a real match elsewhere in its row.
+    for entries in keys:
+        if entries.named and entries.named.is_id:
+            fitting = [own.alike for own in comparisons if own.source is entries.column and own.trust != "if-most"]
+            garbled = entries.filled & ~np.any(fitting, axis=0)
+            comparisons = [replace(own, alike=own.alike & ~garbled) for own in comparisons]
     naming = [entries.filled for entries in columns if not keys or entries in keys or not _beside_the_point(entries)]
     required = np.any(naming, axis=0) if naming else sheet.filled
     return SheetMatch(sheet, tuple(comparisons), required, tuple(entries.column for entries in keys))
@@ -254,7 +260,8 @@ def _key_columns(columns: list[Entries]) -> list[Entries]:
     unknown = [own for own in unknown if not own.describes or _sounds_personal(own.header)]
     addresses = [own for own in unknown if own.mostly(own.addresses) or names_a_phone(own.header)]
     numbers = [own for own in unknown if own not in addresses and own.mostly(own.recognised)]
-    if any(own.named and own.named.is_id for own in named):
+    has_the_id = any(own.named and own.named.is_id for own in named)
+    if has_the_id or any(names_a_customer(own.header) and _like_the_id(own) for own in numbers):
         numbers = [own for own in numbers if names_a_customer(own.header) or not _like_the_id(own)]
     else:
         numbers = (

@@ -231,6 +231,7 @@ class ContactList:
             shift=shift,
             drift=tuple(drift),
             notices=tuple(self._notices()),
+            repeats=self.repeats,
         )
 
 

@@ -26,7 +26,11 @@ LONGEST_COUNT = 9  # digits. IDs that are counted up may have grown to this; a l
 
 _IDENTIFIER = re.compile(r"(\b|cust|user|acct?)(id|no|nr|num|key|ref|code)\b|number|nummer|account|card|loyalty|uuid")
 _CUSTOMER = re.compile(r"cust|client|kunde|klant|member|subscriber")
-_PHONE = re.compile(r"phone|mobil|\b(tel|cell|fax|gsm|sms)\b|tel[eé]f|t[eé]l[eé]ph|msisdn|handy|celular|whatsapp")
+_PHONE = re.compile(
+    r"phone|mobil|\b(tel|cell|fax|gsm|sms)\b|tel[eé]f|t[eé]l[eé]ph|msisdn|handy|celular|whatsapp|contact (no|num)"
+)
+_DIALLED = r"^\(?\+|^\(\d"  # +44 or (212), as only a phone number starts
+_NATIONAL = r"^0[1-9].{8}|^\d{3}[-. ]\d{3}[-. ]\d{4}$"  # 07700 900123 or 212-555-0100, as an account's might too
 _PLACE = re.compile(r"zip|post ?(al|code)|plz")
 _MARKS = ("[0-9]", r"\pL", r"\s", "-", r"\.", ",", "/", "_", "@", r"[^\pL0-9\s\-.,/_@]")
 DIGITS = 1  # the shape of a whole number
@@ -100,8 +104,11 @@ class CustomerColumn:
             return False
         if names_a_phone(self.name):
             return True
-        dialled = matches(self.values.take(rows), r"^\(?\+|^\(\d|^0[1-9].{8}|^\d{3}[-. ]\d{3}[-. ]\d{4}$")
-        return bool(dialled.mean() > 0.5) and not names_an_identifier(self.name)
+        written = self.values.take(rows)
+        dialled = matches(written, _DIALLED)
+        if not names_an_identifier(self.name):
+            dialled = dialled | matches(written, _NATIONAL)
+        return bool(dialled.mean() > 0.5)
 
     @cached_property
     def shortest_phone(self) -> int:

@@ -70,6 +70,7 @@ class Scored(Result):
     shift: Shift
     drift: tuple[Drift, ...]  # the largest first
     notices: tuple[Notice, ...]
+    repeats: int = 0  # rows whose ID an earlier row has. The ranks count them as customers.
 
     def total(self, count: str) -> int:
         return sum(getattr(rank, count) for rank in self.ranks)

@@ -46,7 +46,7 @@ def plain(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
     texts = pc.utf8_trim(texts, _PADDING)
     if not pc.ascii_is_alnum(texts).false_count:  # the usual IDs, which need no search
         return _without_missing(texts)
-    texts = pc.utf8_trim(texts, _PADDING + "'‘’")
+    texts = pc.utf8_trim(texts, _PADDING + "'‘’{}")  # Windows puts braces around a GUID
     if pc.ends_with(texts, ".0").true_count or pc.ends_with(texts, ".00").true_count:
         texts = pc.replace_substring_regex(texts, r"^(\d+)\.00?$", r"\1")
     if pc.ends_with(texts, '"').true_count:

@@ -258,4 +258,5 @@ def _holds_only_notes(sheet: Sheet) -> bool:
     cells = [cell for column in sheet.columns for cell in column.plain.to_pylist() if cell]
     if any(map(is_evident_entry, cells)):
         return False
-    return bool(_NOTES_TAB.match(sheet.tab)) or all(len(cell.split()) >= SENTENCE for cell in cells)
+    under_the_title = cells[1:] or cells
+    return bool(_NOTES_TAB.match(sheet.tab)) or all(len(cell.split()) >= SENTENCE for cell in under_the_title)

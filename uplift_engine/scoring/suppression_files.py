@@ -32,7 +32,8 @@ _EVERY_ROW = ImportOptions(header_row=0, decimal="point")
 _NUMBERED_NAME = re.compile(r"(column|col|var|field|unnamed|v|f|e?-?mail|phone|tel|mobile|id)[_: ]*\d")
 _YEAR_OR_DAY = re.compile(r"\b((19|20)\d\d|\d\d?)\b")
 _UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
-_FOOTER = re.compile(r"\(?[\d,]+ (rows?|row\(s\)|records)\b[^@]*|(grand )?(total|count):? ?[\d,]*|end of \w+")
+_NAMES_NOBODY = r"^([-=_* ]+|e-?mail|phone|mobile|(customer[_ ]?)?id)$"  # a ruled line, or a heading further down
+_FOOTER = re.compile(r"\(?[\d,]+ (rows?|row\(s\)|records)\b[^@]*|(grand )?(total|count):?[\d,. ]*|end of \w+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,18 +98,21 @@ def _sheets_of_file(path: Path, names: set[str]) -> Iterator[Sheet]:
         if path.suffix.lower() in (".xlsx", ".xlsm") and is_zipfile(path):
             _require_calculated(path)
     for tab in tabs:
-        options = _EVERY_ROW.model_copy(update={"sheet": tab})
         try:
-            with opened(path, options) as raw:
-                sheet = None if raw.separator == " " else _sheet(raw, tab, names)
-            if sheet is None:  # the spaces in +44 7700 972251 do not separate columns
-                with opened(path, options.model_copy(update={"separator": "tab"})) as raw:
-                    sheet = _sheet(raw, tab, names)
+            yield _read(path, tab, names)
         except NoRows:
             if tab is None:
                 raise
-        else:
-            yield sheet
+
+
+def _read(path: Path, tab: str | None, names: set[str]) -> Sheet:
+    """One table. In a text file of one column, neither the spaces of +44 7700 972251 nor a stray comma separate."""
+    options = _EVERY_ROW.model_copy(update={"sheet": tab})
+    with opened(path, options) as raw:
+        if raw.separator is None or (raw.separator != " " and len(raw.names) > 1):
+            return _sheet(raw, tab, names)
+    with opened(path, options.model_copy(update={"separator": "tab"})) as raw:
+        return _sheet(raw, tab, names)
 
 
 def _require_only_text(archive: Path, read: Collection[str]) -> None:
@@ -149,7 +153,7 @@ def _sheet(raw: RawFile, tab: str | None, names: set[str]) -> Sheet:
         kept[_footer(plain)] = False
     columns = []
     for header, cells, texts, keys in zip(headers, stored, written, plain, strict=True):
-        keys = pc.if_else(matches(keys, r"^[-=_* ]+$"), "", keys)  # a ruled line
+        keys = pc.if_else(matches(keys, _NAMES_NOBODY), "", keys)
         column = ListColumn(header.strip(), texts.filter(kept), keys.filter(kept), _rounded(cells, raw))
         if column.filled.any():
             columns.append(column)
@@ -174,6 +178,8 @@ def _header_row(top: list[tuple[str, ...]], names: set[str]) -> int | None:
     evidence = {number: sum(_as_a_name(cell, names) for cell in top[number]) for number in above}
     if any(evidence.values()):
         return max(reversed(above), key=evidence.__getitem__)
+    if above[-1] == max(number for number, row in enumerate(top) if any(row)):
+        return None  # all are words, such as people's names, so the first is no different
     widest = max(sum(map(bool, top[number])) for number in above)
     wide = [number for number in above if sum(map(bool, top[number])) == widest]
     under_a_gap = [number for number in wide if number > above[0] and not any(top[number - 1])]
@@ -195,7 +201,8 @@ def _as_a_name(cell: str, names: set[str]) -> int:
     """How sure it is that a cell is a column's name: 2 if the customers' file has it, 1 if it sounds like one."""
     if name_key(cell) in names:
         return 2
-    sounds = "mail" in cell or names_an_identifier(cell) or names_a_customer(cell) or names_a_phone(cell)
+    sounds = bool(re.search(r"mail|name\b|address", cell))
+    sounds = sounds or names_an_identifier(cell) or names_a_customer(cell) or names_a_phone(cell)
     return int(sounds and len(cell.split()) <= 3)
 
 
