@@ -41,6 +41,11 @@ def test_repeated_rows_change_nobodys_contact(one_offer, monkeypatch, limits):
     assert project.results["scored"].notices[-1].text.startswith("200 rows repeat the ID of an earlier row.")
 
 
+def test_an_id_with_a_prefix_is_one_person_in_every_spelling(one_offer):
+    people = PEOPLE[:4].assign(customer_id=["C-00123", "c123", "C 0123", "D123"])
+    assert score_table(one_offer({"scoring.top_ranks": 10}), people).contact.tolist() == [1, 0, 0, 1]
+
+
 def test_customers_without_an_id_are_not_one_person(one_offer):
     people = PEOPLE[:4].assign(customer_id=["", None, "NULL", "NULL"])
     assert score_table(one_offer({"scoring.top_ranks": 10}), people).contact.sum() == 4

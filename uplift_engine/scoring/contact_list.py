@@ -22,7 +22,7 @@ from uplift_engine.scoring.graph import columns_of
 from uplift_engine.scoring.inputs import NewCustomers, cells_as_text
 from uplift_engine.scoring.known import reference
 from uplift_engine.scoring.results import RankCount, Scored
-from uplift_engine.scoring.suppression import Suppression, people_of
+from uplift_engine.scoring.suppression import Suppression
 from uplift_engine.scoring.unseen import unseen_notices
 from uplift_engine.targeting.allocation import Picks
 
@@ -139,7 +139,6 @@ class ContactList:
         for data, cells in self.customers.batches(self.predictors, copied):
             hashes = np.arange(start, start + data.rows, dtype=np.uint64)
             blank = np.zeros(data.rows, bool)
-            repeated = np.zeros(data.rows, bool)
             suppressed = np.zeros(data.rows, bool)
             ids = None
             if self.id:
@@ -149,9 +148,10 @@ class ContactList:
                 ids = spellings.plain(written)
                 blank = spellings.flags(pc.equal(ids, ""))
                 hashes = np.where(blank, hashes, identity.hashed_ids(ids))
-                repeated = seen.add(hashes)
+            people = identity.people_of(ids, start, data.rows)
+            repeated = seen.add(people) if self.id else np.zeros(data.rows, bool)
             if self.suppression:
-                suppressed = blank | self.suppression.barred(people_of(ids, start, data.rows))
+                suppressed = blank | self.suppression.barred(people)
             drawn = identity.uniform(hashes, key) < self.options.control_share
             start += data.rows
             yield Batch(data, cells, blank, repeated, suppressed, drawn)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from uplift_engine.data.dataset import value_key
 from uplift_engine.records import Flags, Ints
 from uplift_engine.scoring import spellings
-from uplift_engine.scoring.identity import hashed_ids
+from uplift_engine.scoring.identity import people_of
 from uplift_engine.scoring.inputs import cells_as_text
 from uplift_engine.scoring.spellings import flags, matches
 
@@ -179,6 +179,6 @@ def _sample(cells: pa.ChunkedArray, ids: pa.ChunkedArray | None) -> pa.Array:
     values = spellings.plain(cells_as_text(cells.take(rows)))
     kept = flags(pc.not_equal(values, "")).nonzero()[0]
     if ids is not None:
-        people = hashed_ids(spellings.plain(cells_as_text(ids.take(rows[kept]))))
+        people = people_of(spellings.plain(cells_as_text(ids.take(rows[kept]))), 0, len(kept))
         kept = kept[np.unique(people, return_index=True)[1]]
     return values.take(kept)

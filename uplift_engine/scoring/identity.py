@@ -12,6 +12,7 @@ from uplift_engine.compiled import compiled
 from uplift_engine.data.readers.numbers import SHORTENED, shortened
 from uplift_engine.messages import UpliftError
 from uplift_engine.records import Flags, Floats
+from uplift_engine.scoring.spellings import code_keys, flags
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
@@ -33,8 +34,16 @@ def _fnv(ends: NDArray[np.int32], letters: NDArray[np.uint8]) -> Hashes:
     return hashes
 
 
+def people_of(ids: pa.Array | None, start: int, count: int) -> Hashes:
+    """A hash for the person in each row, from their plain ID. Without an ID, each row is a person of its own."""
+    rows = np.arange(start, start + count, dtype=np.uint64)
+    if ids is None:
+        return rows
+    return np.where(flags(pc.equal(ids, "")), rows, hashed_text(code_keys(ids)))
+
+
 def hashed_ids(ids: pa.Array) -> Hashes:
-    """A hash of each plain ID. Leading zeros do not count, since a spreadsheet drops them."""
+    """The hash of each plain ID by which control is drawn. It must never change, or scoring again would redraw."""
     return hashed_text(pc.ascii_ltrim(ids, "0"))
 
 

@@ -7,30 +7,20 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from uplift_engine.messages import Notice, UpliftError, listing
 from uplift_engine.records import Flags
 from uplift_engine.scoring import spellings
 from uplift_engine.scoring.comparisons import Comparison, Form, SheetMatch, keys_of, sheet_match
 from uplift_engine.scoring.identifiers import CustomerColumn, customer_columns
-from uplift_engine.scoring.identity import Hashes, among, hashed_text, require_whole
+from uplift_engine.scoring.identity import Hashes, among, people_of, require_whole
 from uplift_engine.scoring.inputs import NewCustomers, cells_as_text
-from uplift_engine.scoring.spellings import flags
 from uplift_engine.scoring.suppression_files import Sheet, is_evident_entry, sheets_of
 
 NO_HASHES = np.zeros(0, np.uint64)
 SENTENCE = 5  # words, from which a cell is a remark and not a name
 LONGEST_NOTES = 50  # rows of a sheet that only explains the others
 _NOTES_TAB = re.compile(r"(?i)^(notes?|read ?me|info|about|cover|instructions|legend)$")
-
-
-def people_of(ids: pa.Array | None, start: int, count: int) -> Hashes:
-    """A hash for the person in each row, from their plain ID. Without an ID, each row is a person of its own."""
-    rows = np.arange(start, start + count, dtype=np.uint64)
-    if ids is None:
-        return rows
-    return np.where(flags(pc.equal(ids, "")), rows, hashed_text(spellings.code_keys(ids)))
 
 
 class Search:
