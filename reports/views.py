@@ -42,6 +42,7 @@ class View:
 VIEWS: dict[str, View] = {
     "profiles": View("data", "Columns", "variables:profiles", needs="data"),
     "profile": View("data", "One column", "variables:profile", ("variable",), "data"),
+    "how-run": View("data", "How it was run", "how_run:how_run", needs="roles", options="roles"),
     "checks": View("data", "Checks", "checks:checks", needs="roles"),
     "overview": View("explore", "Overview", "overview:overview", needs="roles"),
     "breakdown": View("explore", "Uplift by a column", "overview:breakdown", ("variable",), "roles", "breakdown"),

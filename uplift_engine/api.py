@@ -41,8 +41,7 @@ def new_project(
     if not plan.roles.group:
         from uplift_engine.data.guess import guess_roles
 
-        guessed = guess_roles(dataset).model_dump(exclude_defaults=True)
-        plan = plan.changed({f"roles.{k}": v for k, v in guessed.items() if getattr(plan.roles, k) is None})
+        plan = plan.changed({"roles": guess_roles(dataset, plan.roles)})
     second = None if validation_data is None else read_alike(validation_data, dataset, plan.source)
     return Project(dataset, plan, second)
 

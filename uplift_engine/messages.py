@@ -1,8 +1,11 @@
 """What the engine tells its user: errors that they can mend, questions and notices."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from uplift_engine.questions import Ask
 
 
 class UpliftError(Exception):
@@ -10,12 +13,16 @@ class UpliftError(Exception):
 
 
 class Question(UpliftError):
-    """The data cannot settle something, so the user must. `code` says which question, `columns` what it is about."""
+    """The data cannot settle something, so the user must. `code` says which question, `columns` what it is about.
 
-    def __init__(self, text: str, code: str, columns: tuple[str, ...] = ()) -> None:
+    Questions about how a campaign was run come together, and `asks` then holds each with its answers.
+    """
+
+    def __init__(self, text: str, code: str, columns: tuple[str, ...] = (), asks: tuple["Ask", ...] = ()) -> None:
         super().__init__(text)
         self.code = code
         self.columns = columns
+        self.asks = asks
 
 
 class Notice(BaseModel):

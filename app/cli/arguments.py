@@ -41,6 +41,16 @@ WhichModel = Annotated[str | None, option("NAME|SPEC", "By default, the champion
 WhichOffer = Annotated[str | None, option("VALUE", "The offer, where there are several.")]
 WhichOutcome = Annotated[str | None, option("response|sales", "By default, the project's goal.")]
 
+HOW_RUN = "How the campaign was run"
+KnownBefore = Annotated[
+    list[str] | None, option("COL", "Known beforehand, and may have decided who got the offer.", panel=HOW_RUN)
+]
+KnownAfter = Annotated[
+    list[str] | None, option("COL", "Describes the offer, or may have been changed by it.", panel=HOW_RUN)
+]
+Unit = Annotated[str | None, option("COL", "What was drawn, such as a store or a household.", panel=HOW_RUN)]
+Count = Annotated[str | None, option("COL", "In a table of counts, the customers in each row.", panel=HOW_RUN)]
+
 
 def roles(
     group: Annotated[
@@ -54,12 +64,14 @@ def roles(
     date: Annotated[str | None, _role("When the offer went out.")] = None,
     exclude: Annotated[list[str] | None, _role("Not a predictor: a name, or a pattern such as 'treat_*'.")] = None,
     include: Annotated[list[str] | None, _role("Put back a column that a check left out.")] = None,
-    known_before: Annotated[
-        list[str] | None, _role("Known beforehand, and may have decided who got the offer.")
-    ] = None,
+    known_before: KnownBefore = None,
+    known_after: KnownAfter = None,
+    unit: Unit = None,
+    count: Count = None,
 ) -> Chosen:
     chosen = given(group=group, control=control, offers=offer, response=response, sales=sales, id=id, date=date)
-    return chosen | given(exclude=exclude, include=include, known_before=known_before)
+    chosen |= given(exclude=exclude, include=include)
+    return chosen | given(known_before=known_before, known_after=known_after, unit=unit, count=count)
 
 
 def taking(shared: Callable[..., Chosen]) -> Callable[[Command], Command]:

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from uplift_engine.data.results import Effect
+from uplift_engine.data.results import Effect, Overview
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.targeting.advice import advise
 from uplift_engine.targeting.economics import lacking
 from uplift_engine.targeting.results import Advice, Choice, Estimate
+from uplift_engine.validation.claims import claimed_sign
 from uplift_engine.validation.results import Rank
 
 INTERVAL = {"uplift", "low", "high"}
+CLAIMS = {1: "raised", 0: "unproven", -1: "lowered"}
 
 
 def columns(project: Project) -> dict[str, Any]:
@@ -28,14 +30,20 @@ def results(project: Project) -> dict[str, Any]:
     notices = [notice.model_dump() for notice in (*overview.notices, *(n for m in models for n in m.said))]
     return {
         "groups": [group.model_dump() for group in overview.groups],
-        "effects": [_effect(effect) for effect in overview.effects],
+        "effects": [_effect(effect) | _claim(effect, len(overview.offers)) for effect in overview.effects],
         "contrasts": [_effect(effect) for effect in overview.contrasts],
+        "design": design(overview),
         "predictors": overview.predictors,
         "left_out": overview.left_out,
         "notices": notices,
         "models": [_model(project, model) for model in models if not model.error],
         "advice": None if lacking(project.plan) else advice(advise(project)),
     }
+
+
+def design(overview: Overview) -> dict[str, Any]:
+    how_run = overview.how_run.model_dump() if overview.how_run else {}
+    return how_run | {"weighted_by": overview.weighted_by, "good": overview.good}
 
 
 def advice(found: Advice) -> dict[str, Any]:
@@ -69,7 +77,13 @@ def _money(found: Estimate, size: int) -> dict[str, float]:
 
 
 def _effect(effect: Effect) -> dict[str, Any]:
-    return effect.model_dump(exclude={"difference"}) | effect.difference.model_dump(include=INTERVAL)
+    per_reached = effect.per_reached and effect.per_reached.model_dump(include=INTERVAL)
+    interval = effect.difference.model_dump(include=INTERVAL)
+    return effect.model_dump(exclude={"difference"}) | interval | {"per_reached": per_reached}
+
+
+def _claim(effect: Effect, offers: int) -> dict[str, str]:
+    return {"claim": CLAIMS[claimed_sign(effect.difference, offers)]}
 
 
 def _model(project: Project, model: ModelResult) -> dict[str, Any]:

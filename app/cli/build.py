@@ -101,7 +101,8 @@ def build(
         a.progress(f"WARNING: With these models and options, there is no use for {listing(unused)}.")
     if not ("group" in roles or like):
         guessed = project.plan.roles.model_dump(include={"group", "control", "response", "sales", "id", "date"})
-        a.progress("NOTE: Roles: " + ", ".join(f"{role} '{name}'" for role, name in guessed.items() if name) + ".")
+        if said := ", ".join(f"{role} '{name}'" for role, name in guessed.items() if name):
+            a.progress(f"NOTE: Roles: {said}.")
     _finish(project, as_json, output, excel)
 
 
@@ -110,6 +111,7 @@ def evaluate(
     data: a.DataFiles,
     score: Annotated[str, a.option("COL", "The score. Higher scores rank first.")],
     roles: a.Chosen,
+    lowest_first: Annotated[bool, typer.Option("--lowest-first", help="Low values are best, as with deciles.")] = False,
     output: Report = None,
     settings: a.Settings = None,
     as_json: a.AsJson = False,
@@ -120,6 +122,7 @@ def evaluate(
     a.check_output(output, data, *REPORTS)
     used = ("source", "roles", "seed", "screening", "validation.ranks", "validation.adjust")
     asked = a.changes(settings, *used, *(name for name in REPORTED if name != "models"))
+    asked["fitting.given.lowest_first"] = lowest_first
     _finish(api.evaluate(data, score, settings=asked, **roles), as_json, None, output)
 
 
@@ -156,6 +159,9 @@ def _finish(project: "Project", as_json: bool, saved: Path | None, report: Path 
     for column in project.plan.breakdown.columns:  # a mistyped one is refused before the slow fits
         project.breakdown(column)
     a.log(project.overview().notices)
+    if project.plan.roles.group_sizes:
+        a.progress("NOTE: No model is fitted, since nothing is known of the customers who did not buy.")
+        project.plan = project.plan.changed({"models": ()})
     total = len(project.pending())
     for done, model in enumerate(project.building(), 1):
         a.progress(f"[{done}/{total}] {model.name} for '{model.offer}'")

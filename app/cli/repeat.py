@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
+from uplift_engine import questions
 from uplift_engine.methods.options import ModelOptions
 from uplift_engine.project.options import Plan
 
-ROLES = ("group", "control", "response", "sales", "id", "date", "exclude", "include", "known_before")
-FLAGS = {f"roles.{role}": f"--{role.replace('_', '-')}" for role in ROLES}
-FLAGS |= {"roles.offers": "--offer", "validation.method": "--validation", "seed": "--seed"}
+FLAGS = {f"roles.{role}": flag for role, flag in questions.FLAGS.items()}
+FLAGS |= {"validation.method": "--validation", "seed": "--seed"}
 
 
 def build_command(

@@ -154,6 +154,10 @@ def readout(
     sales: Annotated[str | None, a.option("COL", "If its name is not the project's.")] = None,
     group: Annotated[str | None, a.option("COL", "If the file lacks the list's 'contact' and 'control'.")] = None,
     control: Annotated[str | None, a.option("VALUE", "The control value of that column.")] = None,
+    known_before: a.KnownBefore = None,
+    known_after: a.KnownAfter = None,
+    unit: a.Unit = None,
+    count: a.Count = None,
     model: a.WhichModel = None,
     output: Output = None,
     settings: a.Settings = None,
@@ -167,7 +171,8 @@ def readout(
     if not results.exists():
         a.refuse(f"There is no file {results}.")
     chosen = a.given("readout", file=str(results.resolve()), response=response, sales=sales, model=model)
-    chosen |= a.given("readout", group=group, control=control)
+    chosen |= a.given("readout", group=group, control=control, unit=unit, count=count)
+    chosen |= a.given("readout", known_before=known_before, known_after=known_after)
     expected = _stamp_if_replaced(project, output)
     found = a.opened(project, _asked(settings, output, *READS["readout"], "source") | chosen)
     content = read_out(found).model_dump(exclude={"kind", "fingerprint", "stamp"})

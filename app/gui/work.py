@@ -9,7 +9,6 @@ from PySide6.QtGui import QDesktopServices
 
 from app.gui.dialogs import choose_target
 from app.jobs.events import Failure
-from uplift_engine.messages import Notice
 
 if TYPE_CHECKING:
     from app.gui.window import Window
@@ -56,7 +55,7 @@ class Work:
             if failure.code == "cancelled":
                 window.log.write("The build was cancelled. Models that had finished are kept.")
             elif session.problem and session.problem.text == failure.text:
-                workbench.steps.go("data")  # where it is shown, with its answers
+                workbench.show_problem()
                 window.log.write(failure.text, "error")
             else:
                 window.files.report(failure)
@@ -67,6 +66,8 @@ class Work:
         window.builder.submit(job, "Preparing the build")
 
     def _log_notices(self, notices: list[dict[str, Any]]) -> None:
+        from uplift_engine.messages import Notice  # which the start page must not wait for
+
         for notice in map(Notice.model_validate, notices):
             self.window.log.write(notice.with_examples, notice.level)
 

@@ -16,6 +16,7 @@ class Failure:
     code: str = ""
     columns: tuple[str, ...] = ()
     trace: str = ""
+    asks: tuple[dict[str, Any], ...] = ()  # the questions about how the campaign was run, each an `Ask` as JSON
 
 
 def line(**fields: Any) -> bytes:

@@ -73,7 +73,8 @@ def _serve(request: dict[str, Any], sink: BinaryIO) -> None:
     try:
         send("done", run(request["task"], request["arguments"], lambda value: send("progress", value)))
     except Question as question:
-        send("failed", Failure(str(question), question.code, question.columns))
+        asks = tuple(ask.model_dump(mode="json") for ask in question.asks)
+        send("failed", Failure(str(question), question.code, question.columns, asks=asks))
     except UpliftError as error:
         send("failed", Failure(str(error)))
     except MemoryError:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reports.blocks import Block, Chart, Column, Note, Series, Table
 from reports.sections import wording as say
+from reports.sections.how_run import design_table
 from reports.sections.wording import MOST_BARS
 from reports.views import Selection
 from uplift_engine.data.results import Overview
@@ -47,6 +48,7 @@ def experiment(project: Project) -> Iterator[Block]:
     else:
         yield Note(text="No check of the data raised a warning.", style="lead", tone="good")
     yield from say.disclosures(project)
+    yield from design_table(project)
     yield Table(
         columns=(Column(title="Check"), Column(title="Result"), Column(title="Finding")),
         rows=tuple((check.name, say.capital(check.status), check.text) for check in found.checks),

@@ -84,11 +84,12 @@ def _judged(project: Project, offer: str, outcome: Outcome) -> list[ModelResult]
     return sorted(judged, key=lambda m: precedence(m, outcome))
 
 
-def _opening(judged: Sequence[ModelResult], outcome: Outcome) -> str:
+def _opening(project: Project, judged: Sequence[ModelResult], outcome: Outcome) -> str:
     first, plural = judged[0], UNITS[outcome].plural
     if not (first.champion and first.outcome == outcome and first.qini):
         return f"No champion was chosen for {plural}, so these rankings are for interest only."
-    did = {"reliable": "beats", "unproven": "is not shown to beat", "reversed": "does worse than"}[first.qini.verdict]
+    verdict = project.verdict(first, outcome) or "unproven"
+    did = {"reliable": "beats", "unproven": "is not shown to beat", "reversed": "does worse than"}[verdict]
     return f"For {plural} from {say.offer_name(first.offer)}, the champion '{first.name}' {did} a random choice."
 
 
@@ -124,7 +125,7 @@ def qini(project: Project, selection: Selection) -> Iterator[Block]:
     if not (judged := _judged(project, pick_offer(project, selection), outcome)):
         yield Note(text=NOTHING, style="lead")
         return
-    yield Note(text=_opening(judged, outcome), style="lead")
+    yield Note(text=_opening(project, judged, outcome), style="lead")
     yield from say.disclosures(project, judged)
     yield qini_chart(judged, outcome)
     yield from say.explained(_table(project, judged, outcome, ""))
@@ -134,7 +135,7 @@ def qini(project: Project, selection: Selection) -> Iterator[Block]:
 def side_by_side(project: Project, selection: Selection) -> Iterator[Block]:
     offer = pick_offer(project, selection)
     judged = {o: models for o in project.plan.roles.outcomes if (models := _judged(project, offer, o))}
-    yield Note(text=" ".join(_opening(models, o) for o, models in judged.items()) or NOTHING, style="lead")
+    yield Note(text=" ".join(_opening(project, models, o) for o, models in judged.items()) or NOTHING, style="lead")
     yield from say.disclosures(project, fitted(project, offer))
     tables = [_table(project, judged[o], o, f"Ranking the uplift in {say.outcome_name(project, o)}") for o in judged]
     yield from say.explained(*tables)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from reports.formats import show
 from reports.sections.wording import UNITS, amount, between, interval
+from uplift_engine.data.results import Effect
+from uplift_engine.project.project import Project
 from uplift_engine.records import Outcome
-from uplift_engine.validation.claims import enough, harmed, sign_among
+from uplift_engine.validation.claims import claimed_sign, enough, harmed, sign_among
 from uplift_engine.validation.results import Assessment, Difference, Rank, Verdict
 
 HEADLINE_DEPTH = 0.3  # fixed beforehand, so that no lucky depth is quoted
@@ -46,25 +48,36 @@ def gain(assessment: Assessment, effect: Difference | None, currency: str) -> st
 
 @dataclass(frozen=True)
 class Finding:
-    """`effect` is on all customers. `assessment` is the champion's, on validation rows; `absent` says why none is."""
+    """What one offer did to one outcome, and how well its champion ranks the customers."""
 
     outcome: Outcome
-    effect: Difference
-    assessment: Assessment | None = None
-    absent: str = ""
+    effect: Difference  # on all customers
+    assessment: Assessment | None = None  # the champion's, on validation rows
+    absent: str = ""  # why there is none
     currency: str = ""
+    offers: int = 1  # in the campaign. Any of them could have been reported, so each claim allows for them all
+    reached: float | None = None  # the share of its customers whom the offer reached, where it missed some
+    per_reached: Difference | None = None
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 where the offer is shown to have raised or lowered the outcome, else 0."""
+        return claimed_sign(self.effect, self.offers)
 
     @property
     def verdict(self) -> Verdict | None:
-        return self.assessment.qini.verdict if self.assessment and self.assessment.qini else None
+        qini = self.assessment.qini if self.assessment else None
+        if qini is None:
+            return None
+        return qini.verdict if self.offers == 1 else qini.among(self.offers)[0]
 
     @property
     def did(self) -> str:
         """As it continues "The offer ..." and is continued by the outcome."""
         if self.effect.low is None:
             return "has too little data to judge its effect on"
-        verb = {1: "raised", 0: "showed no overall effect on", -1: "lowered"}[self.effect.sign]
-        return f"probably {verb}" if self.effect.rough and self.effect.sign else verb
+        verb = {1: "raised", 0: "showed no overall effect on", -1: "lowered"}[self.sign]
+        return f"probably {verb}" if self.effect.rough and self.sign else verb
 
     def worked(self) -> str:
         effect, unit = self.effect, UNITS[self.outcome]
@@ -72,12 +85,25 @@ class Finding:
             return "Cannot tell: there are too few customers."
         test, control = (show(mean, unit.level, self.currency) for mean in (effect.treated_mean, effect.control_mean))
         mean, uplift = "the " * (self.outcome == "response") + unit.mean, amount(effect, self.outcome, self.currency)
-        if effect.sign:
-            start = "Yes" if effect.sign > 0 else "No, it did harm"
+        if self.sign:
+            start = "Yes" if self.sign > 0 else "No, it did harm"
             start = "There are too few buyers to be sure" if effect.rough else start
-            return f"{start}. It {self.did} {mean} from {control} to {test} ({uplift})."
+            return f"{start}. It {self.did} {mean} from {control} to {test} ({uplift}).{self.among_reached()}"
         start = "Cannot tell: there are too few buyers" if effect.low is None else "No overall effect was found"
-        return f"{start}. The difference in {mean} ({test} with the offer, {control} without) could be chance."
+        text = f"{start}. The difference in {mean} ({test} with the offer, {control} without) could be chance"
+        if effect.sign:
+            text += f", as one of {self.offers} offers"
+        return f"{text}.{self.among_reached()}"
+
+    def among_reached(self) -> str:
+        """A sentence to add where the offer missed some of its customers."""
+        if self.per_reached is None:
+            return ""
+        uplift = amount(self.per_reached, self.outcome, self.currency)
+        ends = interval(self.per_reached, self.outcome, self.currency)
+        return (
+            f" The offer reached {self.reached:.0%} of them, and per customer reached the uplift is {uplift} ({ends})."
+        )
 
     def targeting(self) -> str:
         if self.assessment is None or self.verdict is None:
@@ -89,7 +115,7 @@ class Finding:
         return "Unproven. The ranking could not be told apart from choosing customers at random."
 
     def contact(self) -> str:
-        sign = self.effect.sign
+        sign = self.sign
         if self.assessment is None or self.verdict != "reliable":
             why = "Do not choose by this ranking" if self.verdict == "reversed" else "Nothing shows whom to prefer"
             return {
@@ -111,14 +137,14 @@ class Finding:
         return "Nobody yet: even the top ranks show no clear gain. If you test again, start with them."
 
     def harm(self) -> str:
-        if self.assessment and (ranks := harmed(self.assessment)):
+        if self.assessment and self.verdict != "unproven" and (ranks := harmed(self.assessment)):
             sizes = sorted(rank.observed.uplift or 0 for rank in ranks)
             format = UNITS[self.outcome].uplift
             size = between(sizes[-1], sizes[0], format, self.currency)
             size = size if len(ranks) > 1 else show(sizes[0], format, self.currency)
             names = rank_names([rank.rank for rank in ranks])
             return f"Yes, in {names}: contact lowers {UNITS[self.outcome].plural} there ({size})."
-        if self.effect.sign < 0:
+        if self.sign < 0:
             return f"{'Probably' if self.effect.rough else 'Yes'}, on average. No rank can be singled out."
         if not (self.assessment and self.verdict):
             return "Not tested by rank."
@@ -132,3 +158,16 @@ class Finding:
             overall = self.assessment.overall
             text += f" The ranking is {self.verdict} on {overall.treated + overall.control:,} validation customers."
         return text
+
+
+def finding_of(project: Project, effect: Effect, assessment: Assessment | None = None, absent: str = "") -> Finding:
+    return Finding(
+        outcome=effect.outcome,
+        effect=effect.difference,
+        assessment=assessment,
+        absent=absent,
+        currency=project.plan.report.currency,
+        offers=len(project.overview().offers),
+        reached=effect.reached,
+        per_reached=effect.per_reached,
+    )

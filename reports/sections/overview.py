@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reports.blocks import Block, Chart, Column, Figure, KeyFigures, Note, Table
 from reports.sections import wording as say
-from reports.sections.findings import Finding
+from reports.sections.findings import Finding, finding_of
 from reports.sections.picks import pick_variable
 from reports.sections.wording import UNITS
 from reports.views import Selection
@@ -22,20 +22,35 @@ def effect_sentence(offer: str, found: Sequence[Finding]) -> str:
     plurals: dict[str, list[str]] = {}
     for finding in found:
         plurals.setdefault(finding.did, []).append(UNITS[finding.outcome].plural)
-    joint = ", but " if len({finding.effect.sign for finding in found}) > 1 else ", and "
+    joint = ", but " if len({finding.sign for finding in found}) > 1 else ", and "
     done = joint.join(f"{did} {' and '.join(names)}" for did, names in plurals.items())
     return f"{say.capital(say.offer_name(offer))} {done}."
 
 
-def effect_figure(effect: Difference, outcome: Outcome, currency: str) -> Figure:
+def effect_figure(finding: Finding) -> Figure:
+    outcome = finding.outcome
     return Figure(
         label=f"Uplift in {UNITS[outcome].mean}",
-        value=say.uplift_cells(effect)[0],
+        value=say.uplift_cells(finding.effect)[0],
         format=UNITS[outcome].uplift,
-        detail=say.interval(effect, outcome, currency),
-        tone=say.SIGN_TONES[effect.sign],
+        detail=say.interval(finding.effect, outcome, finding.currency),
+        tone=say.SIGN_TONES[finding.sign],
         help=say.uplift_columns(outcome)[0].help,
     )
+
+
+def _per_reached(effects: Sequence[Effect]) -> Iterator[Table]:
+    """The effects of one outcome on those whom each offer reached, where it missed some."""
+    rows = tuple((one.offer, one.reached, *say.uplift_cells(one.per_reached)) for one in effects if one.per_reached)
+    if rows:
+        outcome = effects[0].outcome
+        help = "The uplift among all, over the share reached. It takes the offer to do nothing for those it missed."
+        columns = (Column(title="Offer"), Column(title="Reached", format="percent"))
+        yield Table(
+            title=f"Uplift in {UNITS[outcome].mean}, among those reached",
+            columns=(*columns, *say.uplift_columns(outcome, help=help)),
+            rows=rows,
+        )
 
 
 def effect_chart(project: Project, outcome: Outcome) -> Chart:
@@ -82,17 +97,17 @@ def _comparisons(title: str, lines: Sequence[Effect | Segment], names: dict[str,
 
 
 def overview(project: Project, selection: Selection) -> Iterator[Block]:
-    found, outcomes, currency = project.overview(), project.plan.roles.outcomes, project.plan.report.currency
-    effects = {offer: [e for e in found.effects if e.offer == offer] for offer in found.offers}
-    sentences = [effect_sentence(o, [Finding(e.outcome, e.difference) for e in own]) for o, own in effects.items()]
-    yield Note(text=" ".join(sentences), style="lead")
+    found = project.overview()
+    outcomes = project.plan.roles.outcomes
+    findings = {offer: [finding_of(project, e) for e in found.effects if e.offer == offer] for offer in found.offers}
+    yield Note(text=" ".join(effect_sentence(offer, own) for offer, own in findings.items()), style="lead")
     yield from say.disclosures(project)
     total = sum(group.customers for group in found.groups)
     if len(found.offers) == 1:
         size = Figure(
             label="Customers", value=total, format="count", detail=f"{found.groups[0].customers:,} in control"
         )
-        yield KeyFigures(figures=(size, *(effect_figure(e.difference, e.outcome, currency) for e in found.effects)))
+        yield KeyFigures(figures=(size, *map(effect_figure, findings[found.offers[0]])))
     fields = {"response": "response_rate", "sales": "mean_sales"}
     yield Table(
         title="Groups",
@@ -116,15 +131,18 @@ def overview(project: Project, selection: Selection) -> Iterator[Block]:
     yield from (effect_chart(project, outcome) for outcome in outcomes)
     for outcome in outcomes:
         title = f"{say.capital(say.outcome_name(project, outcome))}: each offer against control"
-        yield _comparisons(
-            title, [e for e in found.effects if e.outcome == outcome], {"offer": "Offer"}, ("Test", "Control")
-        )
+        effects = [effect for effect in found.effects if effect.outcome == outcome]
+        yield _comparisons(title, effects, {"offer": "Offer"}, ("Test", "Control"))
+        yield from _per_reached(effects)
     for outcome in outcomes:
         if pairs := [pair for pair in found.contrasts if pair.outcome == outcome]:
             names = {"offer": "First offer", "against": "Second offer"}
             yield _comparisons(best_offer(project, outcome), pairs, names, OFFERS)
-    if found.good is not None:
-        yield Note(text=f"A response is '{project.plan.roles.response}' = {found.good}.", style="small")
+    notes = [say.good_value(project)]
+    if len(found.offers) > 1:
+        notes.append(f"Each interval is that of one offer. The sentences allow for there being {len(found.offers)}.")
+    if any(notes):
+        yield Note(text=" ".join(notes).strip(), style="small")
 
 
 def breakdown(project: Project, selection: Selection) -> Iterator[Block]:

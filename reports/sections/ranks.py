@@ -103,7 +103,7 @@ def _opening(project: Project, model: ModelResult, assessment: Assessment) -> No
         text += " reversed: it did worse than choosing customers at random."
     elif qini and qini.verdict != verdict:
         text += f" unproven. Alone it would count as {qini.verdict}, but this project judges"
-        text += f" {project.rankings(model.offer)} rankings, and among so many one can look so by chance."
+        text += f" {project.rivals(model, outcome)} such rankings, and among so many one can look so by chance."
     else:
         text += " unproven: the differences between ranks could be chance."
     return Note(text=text, style="lead" if outcome == model.outcome else "body")

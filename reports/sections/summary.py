@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from reports.blocks import Block, Column, Figure, KeyFigures, Note, Table
-from reports.sections.findings import Finding
+from reports.sections.findings import Finding, finding_of
 from reports.sections.overview import best_offer, effect_chart, effect_figure, effect_sentence
 from reports.sections.ranks import uplift_chart
 from reports.sections.targeting import recommendation
-from reports.sections.wording import UNITS, capital, disclosures, judged_on, offer_name, outcome_name
+from reports.sections.wording import UNITS, capital, disclosures, good_value, judged_on, offer_name, outcome_name
 from reports.views import Selection
 from uplift_engine.messages import counted, listing
 from uplift_engine.project.project import Project
@@ -38,8 +38,7 @@ def findings(project: Project, offer: str) -> list[tuple[Finding, ModelResult | 
             if champion:
                 absent = "" if champion.validation else "no customers were held out to judge the model"
             assessment = champion.validation.get(outcome) if champion else None
-            finding = Finding(outcome, effect.difference, assessment, absent, project.plan.report.currency)
-            found.append((finding, champion))
+            found.append((finding_of(project, effect, assessment, absent), champion))
     return found
 
 
@@ -65,7 +64,7 @@ def _answers(project: Project, found: list[Finding], tabled: bool) -> Iterator[B
 
 
 def summary(project: Project, selection: Selection, tabled: bool = False) -> Iterator[Block]:
-    overview, currency = project.overview(), project.plan.report.currency
+    overview = project.overview()
     offers = {offer: findings(project, offer) for offer in overview.offers}
     champions = [model for found in offers.values() for _, model in found if model]
     for offer, found in offers.items():
@@ -79,7 +78,7 @@ def summary(project: Project, selection: Selection, tabled: bool = False) -> Ite
             yield Note(text=f"{capital(offer_name(offer))} against control ('{overview.control}')", style="heading")
         control = f"{overview.groups[0].customers:,} in control"
         figures = [Figure(label="Test customers", value=group.customers, format="count", detail=control)]
-        yield KeyFigures(figures=(*figures, *(effect_figure(f.effect, f.outcome, currency) for f, _ in found)))
+        yield KeyFigures(figures=(*figures, *(effect_figure(f) for f, _ in found)))
         yield from _answers(project, [finding for finding, _ in found], tabled)
     if len(offers) == 1:
         for finding, _ in next(iter(offers.values())):
@@ -93,6 +92,7 @@ def summary(project: Project, selection: Selection, tabled: bool = False) -> Ite
         text = f"By name, {listing(overview.suspects, 4)} could describe the outcome or the offer."
         yield Note(text=f"{text} A ranking that uses what was not known beforehand is false.", tone="warning")
     text = "Uplift is what the offer added: customers who got it, minus control customers who did not."
+    text = f"{text} {good_value(project)}".strip()
     if judged := list(dict.fromkeys(model.name for model in champions if model.validation)):
         text += (
             f" Rank 1 holds the customers scored highest by the champion ({listing(judged)}). Rankings were judged on"

@@ -32,13 +32,13 @@ SIGN_TONES: dict[int, Tone] = {1: "good", 0: "plain", -1: "bad"}
 VERDICT_TONES: dict[str, Tone] = {"reliable": "good", "unproven": "warning", "reversed": "bad"}
 MOST_BARS = 12
 TOO_FEW = "Too few customers"
-INTERVAL = "The 95% interval: Newcombe's for rates (SAS: PROC FREQ RISKDIFF), Welch's for sales (PROC TTEST)."
+INTERVAL = "The 95% interval: Newcombe's for rates (SAS: PROC FREQ RISKDIFF), Welch's, widened for skew, for sales."
 QINI = (
     "Extra responses or sales per customer over random targeting, averaged over depths (SAS: area of the gain chart)."
 )
 VERDICT = (
     "Reliable: better than random on customers that the model never saw. Reversed: worse. Unproven: neither. "
-    "For all but a champion, it allows for the number of models."
+    "It allows for the number of offers and, for all but a champion, of models."
 )
 ALONE = "'Alone' is the verdict before allowing for the number of models: among many, some look good or bad by chance."
 
@@ -47,6 +47,12 @@ def outcome_name(project: Project, outcome: Outcome) -> str:
     """Such as "responses (visit)"."""
     plural, column = UNITS[outcome].plural, project.overview().label(getattr(project.plan.roles, outcome) or outcome)
     return plural if column.lower() in (plural, outcome) else f"{plural} ({column})"
+
+
+def good_value(project: Project) -> str:
+    """The sentence that says which value of the response is the good one. It is empty with sales alone."""
+    good = project.overview().good
+    return "" if good is None else f"A response is '{project.plan.roles.response}' = {good}, and more of it is good."
 
 
 def offer_name(offer: str) -> str:
@@ -177,11 +183,24 @@ def disclosures(project: Project, models: Sequence[ModelResult] = ()) -> Iterato
     if promoted := list(dict.fromkeys(model.name for model in models if model.promoted)):
         text = f"{listing(promoted)} became champion after the results could be seen, which flatters those results."
         yield Note(text=f"{text} Confirm them on a new campaign.", tone="warning")
-    if any(model.method == "given" for model in models):
+    if given := [model for model in models if model.method == "given"]:
         yield Note(text="The score was made elsewhere. These results hold only if it was not fitted on this campaign.")
-    if columns := project.overview().weighted_by:
-        text = f"Who got the offer depended on {listing(columns)}, so rates and uplifts are weighted to undo that."
-        yield Note(text=f"{text} Counts of customers are not weighted.", tone="warning")
+        if any(model.qini and model.qini.verdict == "reversed" for model in given):
+            end = "high" if project.plan.fitting.given.lowest_first else "low"
+            text = f"The score's {end} values did best. If {end} values are meant as best"
+            text += ", as with deciles, say so (--lowest-first)." if end == "low" else ", leave out --lowest-first."
+            yield Note(text=text, tone="warning")
+    found = project.overview()
+    if found.weighted_by:
+        text = f"Who got the offer depended on {listing(found.weighted_by)}, so rates and uplifts are weighted to undo"
+        text += " that. Counts of customers are not weighted."
+        if left_out := sum(notice.rows for notice in found.notices if notice.code == "one-sided"):
+            text += f" Nothing here covers the {left_out:,} customers who could only ever be in one group."
+        yield Note(text=text, tone="warning")
+    yield from notice_notes([notice for notice in found.notices if notice.code == "silent-control"])
+    if found.how_run and found.how_run.unit:
+        drawn = f"{sum(found.how_run.units):,} values of '{found.how_run.unit}'"
+        yield Note(text=f"The groups were drawn as {drawn}, so intervals go by those and not by customers.")
 
 
 def judged_on(project: Project) -> str:

@@ -6,6 +6,7 @@ from scipy.stats import rankdata
 
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.dataset import Dataset
+from uplift_engine.data.design.record import ExperimentDesign
 from uplift_engine.data.options import Roles
 from uplift_engine.data.partition import Partition
 from uplift_engine.methods.options import ModelOptions
@@ -28,11 +29,7 @@ def task_of(trial, method, share=1.0):
         names=["control", "offer"],
         group=trial.treated.astype(np.intp),
         outcomes={outcome: trial.y},
-        good=None,
-        weight=np.ones(size),
-        weighted_by=(),
-        customer=None,
-        repeats=False,
+        design=ExperimentDesign(weight=np.ones(size)),
         predictors=tuple(trial.x),
         left_out={},
         partition=Partition(np.where(np.arange(size) < trial.train, -1, 0)),

@@ -22,7 +22,9 @@ def test_a_holdout_is_stratified_and_reads_no_outcome():
 @pytest.mark.parametrize("method", ["holdout", "cv"])
 def test_a_customers_rows_stay_on_one_side(method):
     frame = pd.concat([FRAME.assign(key=FRAME.index)] * 2, ignore_index=True)
-    assert (pd.Series(parts(frame, {"id": "key"}, method=method).fold).groupby(frame.key).nunique() == 1).all()
+    assert (
+        pd.Series(parts(frame, {"id": "key", "row": "customer"}, method=method).fold).groupby(frame.key).nunique() == 1
+    ).all()
 
 
 def test_folds_through_time_train_on_earlier_dates_only():
@@ -62,4 +64,4 @@ def test_training_customers_do_not_validate_in_a_second_file():
 def test_a_repeated_id_keeps_its_rows_together_although_nobody_named_it():
     frame = pd.concat([FRAME.assign(customer_id=FRAME.index)] * 2, ignore_index=True)
     assert (parts(frame).fold == parts(frame, {"id": "customer_id"}).fold).all()
-    assert project_of(FRAME.assign(store_id=FRAME.index % 1000)).campaign().customer is None
+    assert project_of(FRAME.assign(store_id=FRAME.index % 1000)).campaign().design.customer is None

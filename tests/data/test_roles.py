@@ -94,8 +94,8 @@ def test_customers_in_both_groups_are_left_out_and_repeats_reported():
     frame = FRAME.assign(key=np.arange(len(FRAME)))
     crossed = frame[frame.group == "offer"][:20].assign(group="control")
     project = project_of(pd.concat([frame, crossed, frame[-7:]]), id="key")
-    assert left_out_rows(project) == {"both-groups": 40}
-    assert any("rows belong to only 7 customers" in check.text for check in project.overview().checks)
+    assert left_out_rows(project) == {"both-groups": 40, "copies": 7}
+    assert any("they repeat another row" in check.text for check in project.overview().checks)
 
 
 def test_huge_spenders_and_thin_groups_are_pointed_out():

@@ -174,7 +174,8 @@ def test_a_file_becomes_a_workbook_in_six_clicks_at_most(newcomer, campaign, tmp
 
 
 @pytest.mark.parametrize(
-    ("answer", "option"), [("Yes, known before", "known_before"), ("No, the offer could change it", "exclude")]
+    ("answer", "option"),
+    [("Yes, known before", "known_before"), ("No, it describes the offer or may follow from it", "known_after")],
 )
 def test_uneven_assignment_is_asked_about_and_a_button_answers(newcomer, campaign, tmp_path, answer, option):
     head, *lines = campaign.read_text().splitlines()

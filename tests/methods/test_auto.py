@@ -12,6 +12,7 @@ from reports.blocks import Table, Tree
 from reports.sections.details import details
 from reports.views import Selection
 from uplift_engine.data.dataset import Dataset
+from uplift_engine.data.design.record import ExperimentDesign
 from uplift_engine.data.example import example
 from uplift_engine.data.options import Roles
 from uplift_engine.data.prepare import prepare
@@ -41,7 +42,7 @@ def planted(seed=0, size=8000, share=0.5, effect=0.25):
 
 def training_of(columns, **changes):
     """Every predictor is declared known before, since one campaign in a thousand looks unevenly assigned."""
-    roles = ROLES.model_copy(update={"known_before": tuple(columns.keys() - {"group", "y", "sales"})})
+    roles = ROLES.model_copy(update={"known_before": ("*",), "good": "1", "control_can_respond": True})
     campaign = replace(prepare(Dataset(pa.table(columns)), Plan(roles=roles)), **changes)
     return Training(campaign, np.arange(campaign.own), campaign.predictors, 1)
 
@@ -70,7 +71,7 @@ def test_weights_undo_an_offer_that_went_to_the_likeliest_responders():
     training, chance = training_of(columns), np.where(columns["b"] > 0, 0.8, 0.2)
     treated = np.random.default_rng(1).random(12_000) < chance
     weight = 1 / np.where(treated, chance, 1 - chance)
-    campaign = replace(training.campaign, group=treated * 1, weight=weight, weighted_by=("b",))
+    campaign = replace(training.campaign, group=treated * 1, design=ExperimentDesign(weight=weight, strata=("b",)))
     assert columns["y"][treated].mean() - columns["y"][~treated].mean() > 0.08
     training = Training(campaign, training.rows, training.predictors, 1)
     for method in METHODS:

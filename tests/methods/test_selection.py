@@ -39,8 +39,10 @@ def selected(frame, spec, method, criterion="aic", **more):
         "fitting.selection.method": method,
         "fitting.selection.criterion": criterion,
     }
-    roles = {"sales": "spend", "response": None, "exclude": ["bought"]} if "@" in spec else {"exclude": ["spend"]}
-    project = project_of(frame, spec, settings=settings | more, **roles)
+    roles = (
+        {"sales": "spend", "response": None, "known_after": ["bought"]} if "@" in spec else {"known_after": ["spend"]}
+    )
+    project = project_of(frame, spec, settings=settings | more, all_customers=True, **roles)
     return project, project.build()[0]
 
 

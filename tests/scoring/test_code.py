@@ -244,6 +244,7 @@ def test_the_sales_of_one_customer_with_many_rows_are_not_in_the_code():
     buyer = frame.index[(frame.bought == 1) & (frame.group == "offer")][0]
     frame.loc[buyer, "spend"] = 7654321.987
     frame = frame.loc[[*frame.index, *[buyer] * 12]].reset_index(drop=True)
-    project = project_of(frame, "two-part@sales", sales="spend", id="key", settings={"validation.method": "none"})
+    settings = {"validation.method": "none", "roles.row": "customer"}
+    project = project_of(frame, "two-part@sales", sales="spend", id="key", settings=settings)
     (model,) = project.build()
     assert "7654321" not in score_code(project, model, "python")

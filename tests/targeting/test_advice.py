@@ -171,9 +171,11 @@ def test_the_band_counts_a_customers_rows_once():
     random = np.random.default_rng(0)
     customer, score = random.integers(0, 60, 200), random.permutation(200).astype(float)
     earned = random.normal(size=60)[customer]
-    ledger = Ledger(*[earned[None]] * 4, np.full(200, -1), customer)
+    ledger = Ledger(*[earned[None]] * 4, np.full(200, -1), customer % 2 == 0, customer)
     chosen = earned * (score >= 120)
     by_hand = np.sqrt(np.square(np.bincount(customer, chosen - chosen.mean())).sum()) / 200
+    assert 1.02 < ledger.widening < 1.08  # Student's t for about 45 effective units, and G / (G - 1)
+    by_hand *= ledger.widening
     assert ledger.estimate(chosen).error == pytest.approx(by_hand)
     assert curve(ledger, earned, Ranking(score), 1)[40].error == pytest.approx(by_hand, rel=0.05)
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.targeting.markets import built, chances, market, priced
 from uplift_engine.api import build
-from uplift_engine.messages import UpliftError
+from uplift_engine.messages import Question, UpliftError
 from uplift_engine.project.file import load, save
 from uplift_engine.scoring.score import score_table
 from uplift_engine.targeting.readout import read_out
@@ -105,3 +105,18 @@ def test_a_list_is_compared_with_the_promise_of_the_model_that_ranked_it(tmp_pat
     settings = {"scoring.control_share": 0.3, "scoring.top_ranks": 3, "targeting.value": 20}
     project = build(market(4000), models=["interaction", "two-model@sales"], settings=settings, **roles)
     assert read(project, sent(project), tmp_path).offers[0].model == project.model("two-model@sales").name
+
+
+def test_a_read_out_checks_its_own_assignment(project, tmp_path):
+    results, random = market(30_000, seed=5), np.random.default_rng(3)
+    keen = random.random(30_000) < 0.5
+    offer = next(name for name in results.group.unique() if name != "control")
+    results["group"] = np.where(random.random(30_000) < np.where(keen, 0.9, 0.5), offer, "control")
+    results = results.drop(columns="spend").assign(bought=(random.random(30_000) < 0.05 + 0.2 * keen) * 1)
+    with pytest.raises(Question, match="--known-before tier") as question:
+        read(project, results.assign(tier=keen * 1), tmp_path)
+    assert question.value.asks[0].section == "readout"
+    confirmed = read(project, results.assign(tier=keen * 1), tmp_path, known_before=["tier"])
+    for found in (confirmed, read(project, results.assign(wave=keen * 1), tmp_path)):
+        realised = found.offers[0].total.measures["response"].realised
+        assert realised.value == pytest.approx(0, abs=0.015)

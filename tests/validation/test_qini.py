@@ -105,3 +105,14 @@ def test_overlap_of_top_tenths():
     score = np.arange(100.0)
     found = overlaps({"a": score, "b": np.roll(score, -4), "tied": np.zeros(100)})
     assert [pair.share for pair in found] == pytest.approx([0.6, 0.1, 0.1])
+
+
+def test_the_permutation_p_follows_unequal_chances():
+    random = np.random.default_rng(0)
+    chance = np.repeat([0.5, 0.92], 150)
+    values = random.exponential(size=300) * (random.random(300) < 0.3) / (chance * (1 - chance))
+    draws = random.random((200_000, 300)) < chance
+    draws = draws[draws.sum(axis=1) == 213]
+    sums = draws @ values
+    lucky = draws[np.argsort(sums)[int(0.975 * len(sums))]]
+    assert upper_p(values, lucky, chance) == pytest.approx(0.025, abs=0.006)

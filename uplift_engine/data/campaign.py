@@ -7,6 +7,7 @@ import numpy as np
 
 from uplift_engine.data.columns import levels
 from uplift_engine.data.dataset import Dataset, value_key
+from uplift_engine.data.design.record import ExperimentDesign
 from uplift_engine.data.options import Roles
 from uplift_engine.data.partition import Partition, lots
 from uplift_engine.explore.moving_average import moving_average
@@ -26,11 +27,7 @@ class Campaign:
     names: list[str]  # of the groups, control first
     group: Ints  # an index into `names`, or -1 for a row that is left out
     outcomes: dict[Outcome, Floats]  # unknown sales are NaN
-    good: str | None
-    weight: Floats
-    weighted_by: tuple[str, ...]
-    customer: Ints | None  # a code per ID
-    repeats: bool  # whether some customer has several rows
+    design: ExperimentDesign
     predictors: tuple[str, ...]
     left_out: dict[str, str]
     partition: Partition
@@ -62,7 +59,8 @@ class Campaign:
         return rows, self.partition.fold[rows]
 
     def lots(self, rows: Ints, seed: tuple[int, ...]) -> Floats:
-        return lots(self.group[rows], None if self.customer is None else self.customer[rows], seed)
+        unit = self.design.unit
+        return lots(self.group[rows], None if unit is None else unit[rows], seed)
 
     def sample(self, rows: Ints, outcome: Outcome, offer: int | None = None) -> Sample:
         """Test is any offer, or the one with this number. Weights have mean 1 in each group.
@@ -70,16 +68,19 @@ class Campaign:
         Responders with unknown sales pass their weight to their group's other responders among these rows. Dropping
         them would drop only buyers, and understate sales.
         """
-        group, y, weight = self.group[rows], self.outcomes[outcome][rows], self.weight[rows]
+        group = self.group[rows]
+        y = self.outcomes[outcome][rows]
+        weight = self.design.weight[rows]
         if (unknown := np.isnan(y)).any():
             known = (self.outcomes["response"][rows] == 1) & ~unknown
             lost, kept = (np.bincount(group, weight * part) for part in (unknown, known))
             weight = np.where(unknown, 0, weight * (1 + known * (lost / np.where(kept > 0, kept, 1))[group]))
             y = np.where(unknown, 0, y)
-        if self.weighted_by:
+        if self.design.weighted:
             weight = weight * (np.bincount(group) / np.maximum(np.bincount(group, weight), 1e-12))[group]
         sample = Sample.of(group > 0 if offer is None else group == offer, y, outcome, weight)
-        return replace(sample, customer=self.customer[rows]) if self.repeats and self.customer is not None else sample
+        chance = self.design.chance_of_test(rows, group, offer)
+        return replace(sample, unit=self.design.shared_units(rows), chance=chance)
 
     def campaigns(self, rows: Ints) -> dict[str, Flags]:
         """The rows of each value of the campaign column."""

@@ -1,5 +1,7 @@
 """Whether the experiment can carry its results."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from uplift_engine.compiled import in_parallel
@@ -21,7 +23,7 @@ def balance(campaign: Campaign) -> tuple[Balance, ...]:
     rows, data, width = campaign.rows(), campaign.data, len(campaign.names)
     group = campaign.group[rows]
     members = [np.flatnonzero(group == number) for number in range(width)]
-    weightings = [None, campaign.weight[rows]] if campaign.weighted_by else [None]
+    weightings = [None, campaign.design.weight[rows]] if campaign.design.strata else [None]
 
     def largest(name: str) -> list[Floats]:
         ordered = data.kind(name) in ("number", "date")
@@ -39,7 +41,7 @@ def balance(campaign: Campaign) -> tuple[Balance, ...]:
             found.append(gaps[np.abs(gaps).argmax(axis=0), np.arange(width - 1)].clip(-99, 99))
         return found
 
-    names = list(dict.fromkeys((*campaign.weighted_by, *campaign.predictors)))
+    names = list(dict.fromkeys((*campaign.design.strata, *campaign.predictors)))
     each = dict(zip(names, in_parallel(largest, names), strict=True))
     return tuple(
         Balance(offer=offer, column=name, difference=gaps[0][at], weighted=gaps[1][at] if len(gaps) > 1 else None)
@@ -66,23 +68,20 @@ def _noticed(campaign: Campaign, code: str) -> str | None:
 
 
 def _assignment(campaign: Campaign) -> Check:
-    fine = "Test and control differ by no more than chance in the predictors."
+    fine = "Test and control differ by no more than chance in all that may have been known before."
     return _check("Even assignment", _noticed(campaign, "weighted"), fine)
 
 
 def _repeats(campaign: Campaign) -> Check:
-    if campaign.customer is None:
+    if campaign.design.customer is None:
         return Check(name="Repeated IDs", status="skipped", text="There is no ID column, so each row is a customer.")
-    sizes = np.bincount(campaign.customer[campaign.rows()])
-    problem = (
-        f"{sizes[sizes > 1].sum():,} rows belong to only {counted((sizes > 1).sum(), 'customer')}. A customer's rows "
-        "stay on one side of the partition, and count as one customer in the intervals."
-    )
-    return _check("Repeated IDs", problem if sizes.max() > 1 else None, "Every customer has one row.")
+    codes = ("repeated-ids", "orders", "copies")
+    text = next(filter(None, (_noticed(campaign, code) for code in codes)), "Every customer has one row.")
+    return Check(name="Repeated IDs", status="passed", text=text)
 
 
 def _both_groups(campaign: Campaign) -> Check:
-    if campaign.customer is None:
+    if campaign.design.customer is None:
         return Check(name="Customers in both groups", status="skipped", text="There is no ID column to tell by.")
     return _check("Customers in both groups", _noticed(campaign, "both-groups"), "Nobody is in both test and control.")
 
@@ -110,7 +109,7 @@ def _spenders(campaign: Campaign) -> Check:
         sample = campaign.sample(campaign.rows(offer), "sales")
         cap = np.sort(np.abs(sample.y))[-HUGE - 1 :][0]
         whole = difference(sample)
-        capped = difference(sample.of(sample.treated, sample.y.clip(-cap, cap), "sales", sample.weight))
+        capped = difference(replace(sample, y=sample.y.clip(-cap, cap)))
         if whole.uplift is not None and capped.uplift is not None:
             margin = 0 if capped.high is None else capped.high - capped.uplift
             if abs(whole.uplift - capped.uplift) > max(abs(whole.uplift) / 4, margin / 2):

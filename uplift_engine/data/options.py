@@ -19,7 +19,92 @@ class RowFilter(Options):
         return f"'{self.column}' {self.test} {', '.join(self.values)}".strip()
 
 
-class Roles(Options):
+class DesignOptions(Options):
+    """How a campaign was run, where its data does not show that. The answers to the questions are kept here."""
+
+    known_before: tuple[str, ...] = option(
+        (),
+        "Known before the campaign",
+        "Names or patterns of columns that the offer cannot have changed. If they drove who got it, results are "
+        "weighted to undo that.",
+        picks="column",
+        advanced=True,
+    )
+    known_after: tuple[str, ...] = option(
+        (),
+        "Known only afterwards",
+        "Names or patterns of columns that describe the offer or may have been changed by it. They never predict, "
+        "weight or filter.",
+        picks="column",
+        advanced=True,
+    )
+    unit: str | None = option(
+        None,
+        "What was drawn",
+        "The column of the store, household or other unit that got the offer as a whole (SAS: CLUSTER). By default, "
+        "it is found from the data.",
+        picks="column",
+        advanced=True,
+    )
+    row: Literal["customer", "order", "copy"] | None = option(
+        None,
+        "A row is",
+        "What several rows with one customer ID are. By default, it is found from the data.",
+        choices={
+            "customer": "One customer in one campaign",
+            "order": "One order: add them up",
+            "copy": "A copy: count it once",
+        },
+        advanced=True,
+    )
+    count: str | None = option(
+        None,
+        "Number of customers",
+        "In a table of counts, the column that says how many customers a row stands for (SAS: FREQ).",
+        picks="number-column",
+        advanced=True,
+    )
+    weight: str | None = option(
+        None,
+        "Sampling weight",
+        "Where only some customers were kept, the column that says how many each stands for (SAS: WEIGHT).",
+        picks="number-column",
+        advanced=True,
+    )
+    cells: dict[str, str] = option(
+        {},
+        "Cells drawn together",
+        "For each cell code, the wave or segment that it was drawn in. By default, what the codes' spellings share.",
+        advanced=True,
+    )
+    also_control: tuple[str, ...] = option(
+        (), "Further control values", "Other groups that got no offer.", picks="group-value", advanced=True
+    )
+    group_sizes: dict[str, int] = option(
+        {}, "Customers in each group", "For a file that holds only buyers: each group's full size.", advanced=True
+    )
+    all_customers: bool = option(
+        False, "Every customer is in the file", "Go on although nobody has zero sales.", advanced=True
+    )
+    control_can_respond: bool = option(
+        False, "Control could respond", "Go on although next to nobody in control responded.", advanced=True
+    )
+    blank_response: Literal["no", "unknown"] | None = option(
+        None,
+        "A blank response is",
+        "By default such rows are left out, unless they are most of the rows or fall on one group.",
+        choices={"no": "No response", "unknown": "Unknown: leave the row out"},
+        advanced=True,
+    )
+    accept_one_sided: bool = option(
+        False,
+        "Leave out one-sided customers",
+        "Go on although most customers could only ever be in one group. Results then hold for the rest.",
+        advanced=True,
+    )
+
+
+class Roles(DesignOptions):
     group: str | None = option(
         None, "Group", "The column that says who got an offer (SAS: treatment variable).", picks="column"
     )
@@ -56,20 +141,6 @@ class Roles(Options):
     )
     include: tuple[str, ...] = option(
         (), "Put back", "Names or patterns of columns to use although a check left them out.", picks="column"
-    )
-    known_before: tuple[str, ...] = option(
-        (),
-        "Known before the campaign",
-        "Names or patterns of columns that the offer cannot have changed. If they drove who got it, results are "
-        "weighted to undo that.",
-        picks="column",
-        advanced=True,
-    )
-    accept_one_sided: bool = option(
-        False,
-        "Leave out one-sided customers",
-        "Go on although more than 5% of customers could only ever be in one group. Results then hold for the rest.",
-        advanced=True,
     )
     filters: tuple[RowFilter, ...] = option((), "Keep only rows where", "Every condition must hold (SAS: WHERE).")
 

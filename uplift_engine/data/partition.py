@@ -15,10 +15,10 @@ from uplift_engine.validation.options import ValidationOptions
 TRAIN, UNUSED = -1, -2
 
 
-def lots(group: Ints, customer: Ints | None, seed: tuple[int, ...]) -> Floats:
-    """A random number in [0, 1) per row, evenly spread within each group, and the same for a customer's rows."""
-    if customer is not None:
-        _, first, inverse = np.unique(customer, return_index=True, return_inverse=True)
+def lots(group: Ints, unit: Ints | None, seed: tuple[int, ...]) -> Floats:
+    """A random number in [0, 1) per row, evenly spread within each group, and the same for the rows of a drawn unit."""
+    if unit is not None:
+        _, first, inverse = np.unique(unit, return_index=True, return_inverse=True)
         return lots(group[first], None, seed)[inverse]
     order, drawn = np.random.default_rng(seed).permutation(len(group)), np.empty(len(group))
     for own in (order[group[order] == number] for number in np.flatnonzero(np.bincount(group))):
@@ -46,13 +46,13 @@ class Partition:
 
 
 def partition(
-    data: Dataset, group: Ints, customer: Ints | None, options: ValidationOptions, seed: int, date: str | None, own: int
+    data: Dataset, group: Ints, unit: Ints | None, options: ValidationOptions, seed: int, date: str | None, own: int
 ) -> tuple[Partition, list[Notice]]:
     """The rows from `own` onwards are a second file's."""
     rows, method = np.flatnonzero(group >= 0), options.method
     fold = np.full(len(group), UNUSED)
     if method in ("holdout", "cv"):
-        drawn = lots(group[rows], None if customer is None else customer[rows], (seed, 0))
+        drawn = lots(group[rows], None if unit is None else unit[rows], (seed, 0))
         fold[rows] = drawn * options.folds if method == "cv" else np.where(drawn < options.share, 0, TRAIN)
         return Partition(fold), []
     if method == "time":
@@ -65,8 +65,8 @@ def partition(
     if blank := int((fold[rows] == UNUSED).sum()):
         text = f"{counted(blank, 'row')} left unused: '{date if method == 'time' else options.column}' is blank."
         notices.append(Notice(code="unpartitioned", text=text, rows=blank))
-    if customer is not None:
-        notices += _keep_apart(fold, group, customer)
+    if unit is not None:
+        notices += _keep_apart(fold, group, unit)
     return Partition(fold, method == "time"), notices
 
 
@@ -105,11 +105,11 @@ def _marked(data: Dataset, options: ValidationOptions, rows: Ints) -> Ints:
     return fold
 
 
-def _keep_apart(fold: Ints, group: Ints, customer: Ints) -> list[Notice]:
-    """A customer who trained a model does not validate it, unless the groups were evidently drawn afresh."""
+def _keep_apart(fold: Ints, group: Ints, unit: Ints) -> list[Notice]:
+    """A drawn unit that trained a model does not validate it, unless the groups were evidently drawn afresh."""
     used = np.flatnonzero(fold != UNUSED)
     used = used[np.argsort(fold[used], kind="stable")]
-    _, first, inverse = np.unique(customer[used], return_index=True, return_inverse=True)
+    _, first, inverse = np.unique(unit[used], return_index=True, return_inverse=True)
     earliest = used[first[inverse]]
     again = fold[used] > fold[earliest]
     if not (count := int(again.sum())):

@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from uplift_engine.data import assignment, leaks
 from uplift_engine.data.campaign import Campaign
 from uplift_engine.data.columns import levels
-from uplift_engine.data.customers import Customers, customers, identities, settled, switching
+from uplift_engine.data.customers import Customers, identities
 from uplift_engine.data.dataset import Dataset, value_key
-from uplift_engine.data.options import Roles
+from uplift_engine.data.design.record import ExperimentDesign
+from uplift_engine.data.design.settle import Settled, settle
 from uplift_engine.data.partition import partition
-from uplift_engine.data.predictors import Predictors, choose, matching
+from uplift_engine.data.patterns import matching, present
+from uplift_engine.data.predictors import choose
 from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.questions import together
+from uplift_engine.records import Floats
 
 if TYPE_CHECKING:
     from uplift_engine.project.options import Plan
@@ -23,96 +26,120 @@ MOST_CAMPAIGNS = 200
 
 
 def prepare(data: Dataset, plan: "Plan", second: Dataset | None = None) -> Campaign:
-    roles, options = settled(data, plan.roles), plan.validation
-    files = [customers(data, roles)]
-    design = _design(data, plan, roles)
-    predictors = choose(files[0], roles, design)
-    spare = [name for name in predictors.left_out if name not in design]
-    if not roles.id and options.method != "file" and (name := _unnamed_id(files[0], spare)):
-        found = prepare(data, plan.changed({"roles.id": name}))
-        text = f"'{name}' is taken for the customer ID, since rows with one value of it are in the same group."
-        return replace(found, notices=(*found.notices, Notice(code="id-found", text=text)))
-    weighted_by = assignment.even_out(files[0], predictors, roles, plan.seed)
-    whole, customer = data, files[0].customer
-    if options.method == "file":
-        whole, other = _with_second(files[0], second, roles, predictors, plan)
-        files.append(other)
-        customer = identities(whole.table[roles.id]) if roles.id else None
+    """The campaign in this data. All that only the user can settle about it is raised as one `Question`."""
+    source = plan.source.source_column if len(data.source.paths) > 1 else None
+    settled = settle(data, plan.roles, source if source in data.names else None)
+    main = settled.customers
+    roles = main.roles
+    predictors, left_out = choose(settled, _reserved(settled, plan, source))
+    if main.asks:
+        raise together(main.asks)
+    files = [main]
+    whole = main.data
+    design = settled.design
+    if plan.validation.method == "file":
+        other = _second_file(settled, second, predictors)
+        files.append(other.customers)
+        whole = _stacked(main, other.customers, predictors)
+        design = _over_both(settled, other, whole)
     group = np.concatenate([file.group for file in files])
-    parts, notices = partition(whole, group, customer, options, plan.seed, roles.date, data.rows)
-    for reason in dict.fromkeys(predictors.left_out.values()):
-        names = [name for name, why in predictors.left_out.items() if why == reason]
-        text = f"{'Each of ' * (len(names) > 1)}{listing(names, 12)} is left out: {reason}."
-        notices.append(Notice(code="left-out", text=text, level="warning" if reason == leaks.GATE else "note"))
-    if idle := [name for name in (*roles.exclude, *roles.include, *roles.known_before) if not matching(data, (name,))]:
+    parts, notices = partition(whole, group, design.unit, plan.validation, plan.seed, roles.date, main.data.rows)
+    for reason in dict.fromkeys(left_out.values()):
+        names = [name for name, why in left_out.items() if why == reason]
+        subject = f"Each of {listing(names, 12)}" if len(names) > 1 else listing(names)
+        notices.append(Notice(code="left-out", text=f"{subject} is left out: {reason}."))
+    patterns = (*roles.exclude, *roles.include, *roles.known_before, *roles.known_after)
+    if idle := [pattern for pattern in patterns if not matching(data, (pattern,))]:
         notices.append(Notice(code="no-match", text=f"No column matches {listing(idle)}.", level="warning"))
-    if customer is not None and np.bincount(customer).max() > 1:
-        whole = replace(whole, customer=customer)  # so that one customer's rows do not pass for a shared value
+    if design.customer is not None and np.bincount(design.customer).max() > 1:
+        whole = replace(whole, customer=design.customer)  # so that one customer's rows do not pass for a shared value
     return Campaign(
         data=whole,
-        own=data.rows,
+        own=main.data.rows,
         roles=roles,
-        names=files[0].names,
+        names=main.names,
         group=group,
         outcomes={outcome: np.concatenate([file.outcomes[outcome] for file in files]) for outcome in roles.outcomes},
-        good=files[0].good,
-        weight=np.concatenate([file.weight for file in files]),
-        weighted_by=weighted_by,
-        customer=customer,
-        repeats=any(f.customer is not None and np.bincount(f.customer[f.group >= 0]).max() > 1 for f in files),
-        predictors=tuple(predictors.names),
-        left_out=predictors.left_out,
+        design=design,
+        predictors=tuple(predictors),
+        left_out=left_out,
         partition=parts,
         notices=(*(notice for file in files for notice in file.notices), *notices),
     )
 
 
-def _unnamed_id(found: Customers, names: list[str]) -> str | None:
-    """An ID that repeats within a group. Unheeded, the same customers would both train a model and judge it."""
-    data = found.data
-    ids = (name for name in names if leaks.is_id(data, name))
-    repeated = (name for name in ids if len(data.table[name].unique()) < data.rows)
-    return next((name for name in repeated if switching(identities(data.table[name]), found.group) < 0.5), None)
-
-
-def _design(data: Dataset, plan: "Plan", roles: Roles) -> dict[str, str]:
-    """The columns that describe the experiment. They are no predictors, but may have driven the assignment."""
-    if roles.campaign and (count := len(data.table[roles.campaign].unique())) > MOST_CAMPAIGNS:
-        raise UpliftError(f"'{roles.campaign}' has {count:,} values. A campaign column may have {MOST_CAMPAIGNS}.")
-    design = {roles.date: "it is the campaign date", roles.campaign: "it names the campaign"}
+def _reserved(settled: Settled, plan: "Plan", source: str | None) -> dict[str, str]:
+    """The columns that describe the experiment, each with why it is no predictor."""
+    data = settled.customers.data
+    campaign = settled.customers.roles.campaign
+    if campaign and (count := len(data.table[campaign].unique())) > MOST_CAMPAIGNS:
+        raise UpliftError(f"'{campaign}' has {count:,} values. A campaign column may have {MOST_CAMPAIGNS}.")
+    reasons = {
+        source: "it names the file that the row came from",
+        settled.date: "it is the campaign date",
+        campaign: "it names the campaign",
+    }
     if plan.validation.method == "column" and plan.validation.column:
-        design[data.find(plan.validation.column, " to partition by")] = "it is the partition column"
-    if len(data.source.paths) > 1:
-        design.setdefault(plan.source.source_column, "it names the file that the row came from")
-    return {name: reason for name, reason in design.items() if name in data.names and name}
+        reasons[data.find(plan.validation.column, " to partition by")] = "it is the partition column"
+    return {name: reason for name, reason in reasons.items() if name and name in data.names}
 
 
-def _with_second(
-    first: Customers, second: Dataset | None, roles: Roles, predictors: Predictors, plan: "Plan"
-) -> tuple[Dataset, Customers]:
-    """The validation file's customers, and both files as one table. The second file has no say in the predictors."""
+def _second_file(first: Settled, second: Dataset | None, predictors: list[str]) -> Settled:
+    """The validation file's customers. It gets the same checks and answers, but has no say in the predictors."""
+    main = first.customers
     if second is None:
         raise UpliftError("Choose the second file to validate on (--validation-data).")
-    if second.digest == first.data.digest:
+    if second.digest == main.data.digest:
         raise UpliftError(
             "The validation file holds the same rows as the training file, so it cannot judge the models."
         )
-    needed = {*predictors.names, roles.group, roles.id, roles.campaign, roles.response, roles.sales}
-    own = {value_key(name): name for name in first.data.names}
+    own = {value_key(name): name for name in main.data.names}
     renamed = second.table.rename_columns([own.get(value_key(name), name) for name in second.names])
-    second = Dataset(renamed, second.source)
-    if absent := [name for name in first.data.names if name in needed and name not in second.names]:
+    second = Dataset(renamed.select([name for name in renamed.column_names if name in main.data.names]), second.source)
+    needed = {*predictors, *main.role_columns, first.design.unit_column} - {main.roles.date}
+    if absent := [name for name in main.data.names if name in needed and name not in second.names]:
         raise UpliftError(f"The validation file has no column {listing(absent)}.")
-    roles = roles.model_copy(update={"date": roles.date if roles.date in second.names else None})
-    other = customers(second, roles, first)
-    rest = tuple(name for name in second.names if name not in predictors.candidates)
-    own_roles = roles.model_copy(update={"exclude": rest, "include": (), "known_before": ()})
-    checked = choose(other, own_roles, {})
-    checked.confirmed = predictors.confirmed
-    assignment.even_out(other, checked, roles, plan.seed)
-    outcomes = {roles.group, roles.response, roles.sales}
-    columns = {name: _joined(first.data, second, name, name in needed - outcomes) for name in first.data.names}
-    return Dataset(pa.table(columns), first.data.source), other
+    roles = main.roles
+    answers = {
+        "date": roles.date if roles.date in second.names else None,
+        "good": main.good,
+        "unit": first.design.unit_column,
+        "known_before": present(second, roles.known_before),
+        "known_after": present(second, (*roles.known_after, *main.afterwards)),
+    }
+    other = settle(second, roles.model_copy(update=answers), first=main)
+    if other.customers.asks:
+        start = f"In {second.source.name or 'the validation file'}: "
+        raise together([ask.model_copy(update={"text": start + ask.text}) for ask in other.customers.asks])
+    return other
+
+
+def _stacked(main: Customers, other: Customers, predictors: list[str]) -> Dataset:
+    needed = {*predictors, main.roles.id, main.roles.campaign}
+    columns = {name: _joined(main.data, other.data, name, name in needed) for name in main.data.names}
+    return Dataset(pa.table(columns), main.data.source)
+
+
+def _chances(file: Customers) -> Floats:
+    """Each row's chance of each group. In an evenly drawn file, those are the groups' shares."""
+    return np.tile(file.sizes / file.sizes.sum(), (file.data.rows, 1)) if file.chances is None else file.chances
+
+
+def _over_both(first: Settled, second: Settled, whole: Dataset) -> ExperimentDesign:
+    """The main file's design, with a value for each row of both files."""
+    design = first.design
+    files = [first.customers, second.customers]
+    strata = tuple(dict.fromkeys((*design.strata, *second.design.strata)))
+    id_column = files[0].roles.id
+    customer = identities(whole.table[id_column]) if id_column else None
+    return replace(
+        design,
+        weight=np.concatenate([file.weight for file in files]),
+        chances=np.concatenate(list(map(_chances, files))) if strata else None,
+        strata=strata,
+        customer=customer,
+        unit=identities(whole.table[design.unit_column]) if design.unit_column else customer,
+    )
 
 
 def _joined(first: Dataset, second: Dataset, name: str, needed: bool) -> pa.ChunkedArray:

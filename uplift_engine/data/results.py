@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from uplift_engine.data.design.record import Row
 from uplift_engine.messages import Notice
 from uplift_engine.records import Outcome, Record, Result
 from uplift_engine.validation.results import Difference
@@ -19,6 +20,25 @@ class Effect(Record):
     against: str  # the control group, or another offer
     outcome: Outcome
     difference: Difference
+    reached: float | None = None  # the share of the offer's customers whom it reached, where some were missed
+
+    @property
+    def per_reached(self) -> Difference | None:
+        """The effect on those whom the offer reached. Only the uplift and its interval are theirs."""
+        if self.reached is None:
+            return None
+        ends = {name: getattr(self.difference, name) for name in ("uplift", "low", "high")}
+        return self.difference.model_copy(update={name: end and end / self.reached for name, end in ends.items()})
+
+
+class HowRun(Record):
+    """The experiment's design, as a report tells it."""
+
+    row: Row = "customer"
+    unit: str | None = None  # the column of what was drawn, where that is not the customer
+    units: tuple[int, ...] = ()  # how many of them each group has
+    sampling_weight: str | None = None
+    reached_column: str | None = None
 
 
 class Balance(Record):
@@ -51,6 +71,7 @@ class Overview(Result):
     balance: tuple[Balance, ...]
     checks: tuple[Check, ...]
     notices: tuple[Notice, ...]  # from reading the file onwards
+    how_run: HowRun | None = None  # None in a project of format 1
 
     @property
     def control(self) -> str:

@@ -13,7 +13,7 @@ from uplift_engine.explore.ranges import ranges
 from uplift_engine.explore.results import Screened, Screening, Slice
 from uplift_engine.records import Flags, Floats, Ints, Outcome
 from uplift_engine.scoring.evaluate import evaluate
-from uplift_engine.validation.differences import ROUGH, difference_of, sums
+from uplift_engine.validation.differences import ROUGH, SUMS_TO_SQUARES, difference_of, sums
 
 PARTS = 8  # of the rows, which combine into seven pairs of halves
 PACKETS, SHUFFLES = 500, 400
@@ -122,8 +122,8 @@ def screen(
     """Measure every predictor on these rows, in `count` bins. `other` rows give only `Screened.other_penalty`."""
     sample = campaign.sample(rows, outcome)
     part, halves = (campaign.lots(rows, (seed, 0, 1)) * PARTS).astype(np.intp), (hadamard(PARTS)[1:] > 0).astype(float)
-    packet = lots(np.zeros(len(rows), np.intp), sample.customer, (seed, 0, 3)) * PACKETS  # a shuffle ignores groups
-    packets = sums(sample, packet.astype(np.intp), PACKETS)
+    packet = lots(np.zeros(len(rows), np.intp), sample.unit, (seed, 0, 3)) * PACKETS  # a shuffle ignores groups
+    packets = sums(sample, packet.astype(np.intp), PACKETS)[..., :SUMS_TO_SQUARES]
     binary = outcome == "response"
 
     def measured(name: str) -> tuple[Screened, Floats, Floats]:

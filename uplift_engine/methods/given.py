@@ -17,4 +17,5 @@ def given(task: Task) -> Fit:
         raise UpliftError(
             f"'{column}' is blank in {counted(blank, 'row')}. Keep only the rows where it is not missing."
         )
-    return Fit(number_node(campaign.data, column, 0))
+    score = number_node(campaign.data, column, 0)
+    return Fit(score * -1.0 if task.fitting.given.lowest_first else score)

@@ -162,7 +162,8 @@ class SubAreaOptions(Options):
 
 
 class GivenOptions(Options):
-    column: str | None = option(None, "Score column", "Higher scores rank first.", picks="number-column")
+    column: str | None = option(None, "Score column", "The score that was made elsewhere.", picks="number-column")
+    lowest_first: bool = option(False, "Low values are best", "As with deciles, where 1 is the top.")
 
 
 class UpliftTreeOptions(Options):

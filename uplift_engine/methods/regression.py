@@ -22,7 +22,7 @@ from uplift_engine.methods.results import Estimates, Fit, Term, WaldTest
 from uplift_engine.methods.task import Task
 from uplift_engine.records import Flags, Floats, Ints
 from uplift_engine.scoring.graph import logistic
-from uplift_engine.validation.differences import Z
+from uplift_engine.validation.units import Z
 
 SINGULAR = 1e-10  # a variance that is this share of the largest may be only rounding
 

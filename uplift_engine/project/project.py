@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.data.results import Overview
 from uplift_engine.explore.results import Breakdown, Explanation, Profile, Screening
-from uplift_engine.messages import UpliftError, listing
+from uplift_engine.messages import Question, UpliftError, listing
 from uplift_engine.methods.options import ModelOptions
+from uplift_engine.project import earlier_design
 from uplift_engine.project.options import Plan
 from uplift_engine.project.results import Kept, Leaderboard, ModelResult, Overlaps
 from uplift_engine.records import Outcome, Result, fingerprint
@@ -63,15 +64,27 @@ class Project:
 
     def campaign(self) -> Campaign:
         """The data with its roles applied. Raises a `Question` where only the user can settle something."""
+        if self._campaign is None or self._campaign[0] != self.basis:
+            self.require_rows()
+            self._campaign = self.basis, self._prepared()
+        return self._campaign[1]
+
+    def _prepared(self) -> Campaign:
         from threadpoolctl import threadpool_limits
 
         from uplift_engine.data.prepare import prepare
 
-        if self._campaign is None or self._campaign[0] != self.basis:
-            self.require_rows()
+        saved = self.results.get("overview")
+        if not isinstance(saved, Overview) or saved.fingerprint != self.basis or saved.how_run:
+            saved = None
+        try:
             with threadpool_limits(1):  # its matrix products are small, and idle library threads spin
-                self._campaign = self.basis, prepare(self.data, self.plan, self.validation_data)
-        return self._campaign[1]
+                campaign = prepare(self.data, self.plan, self.validation_data)
+        except Question as question:
+            raise earlier_design.with_rebuild(question) if saved else question from None
+        if saved:
+            earlier_design.require_same_reading(saved, campaign)
+        return campaign
 
     def profile(self) -> Profile:
         from uplift_engine.explore.profile import profile
@@ -233,12 +246,17 @@ class Project:
         judged = [one for m in self.models() if m.offer == offer for one in m.validation.values()]
         return max(1, len({(one.outcome, one.qini.value) for one in judged if one.qini})) * len(self.overview().offers)
 
+    def rivals(self, model: ModelResult, outcome: Outcome) -> int:
+        """The rankings that a verdict allows for, its own included. A champion is fixed beforehand, so its rivals are
+        only the other offers' champions. Any other ranking is noticed for being the best of many."""
+        is_champion = model.champion and model.outcome == outcome
+        return len(self.overview().offers) if is_champion else self.rankings(model.offer)
+
     def verdict(self, model: ModelResult, outcome: Outcome) -> Verdict | None:
-        """A champion is fixed beforehand, and judged alone. Any other ranking is noticed for being the best of many."""
+        """The verdict that is reported."""
         if outcome not in model.validation or not (qini := model.validation[outcome].qini):
             return None
-        alone = qini.verdict == "unproven" or (model.champion and model.outcome == outcome)
-        return qini.verdict if alone else qini.among(self.rankings(model.offer))[0]
+        return qini.verdict if qini.verdict == "unproven" else qini.among(self.rivals(model, outcome))[0]
 
     def leaderboard(self, offer: str) -> Leaderboard:
         """Of the up-to-date models that have been validated so far."""

@@ -26,7 +26,10 @@ def _campaign(project: "Project") -> "Campaign":
     if names == campaign.names:
         return campaign
     number = np.array([*(names.index(name) if name in names else -1 for name in campaign.names), -1])
-    return replace(campaign, names=names, group=number[campaign.group])
+    design = campaign.design
+    if design.chances is not None:
+        design = replace(design, chances=design.chances[:, [campaign.names.index(name) for name in names]])
+    return replace(campaign, names=names, group=number[campaign.group], design=design)
 
 
 def evidence(project: "Project") -> Evidence:

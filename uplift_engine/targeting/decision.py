@@ -18,8 +18,9 @@ from uplift_engine.targeting.economics import valued
 from uplift_engine.targeting.ledger import Ledger, after_selection
 from uplift_engine.targeting.lists import Audience, curve
 from uplift_engine.targeting.results import Action, Advice, Choice, Estimate, Evidence, Rule, Stage, Terms, Unseen
-from uplift_engine.validation.differences import ROUGH, Z
+from uplift_engine.validation.differences import ROUGH
 from uplift_engine.validation.ranking import Ranking
+from uplift_engine.validation.units import Z
 
 
 class Trial:
@@ -97,6 +98,7 @@ def decide(
     """`costs` has each offer's contact cost and incentive cost, and `size` is that of the audience."""
     options, offers, (outcome, worth) = plan.targeting, campaign.offers, valued(plan)
     assert worth
+    unit = None if campaign.design.shared_units(np.flatnonzero(campaign.group >= 0)) is None else campaign.design.unit
 
     def ledger(stage: Stage, seen: Unseen) -> Ledger:
         paid = evaluate([node for pair in costs for node in pair], campaign.data, seen.rows)
@@ -104,8 +106,15 @@ def decide(
         cost = paid[::2] + paid[1::2] * seen.chance
         earned = worth * seen.gain.astype(float) - paid[::2] - paid[1::2] * seen.redeemed
         buyer = np.where(np.nan_to_num(campaign.outcomes[outcome][seen.rows]) != 0, campaign.group[seen.rows], -1)
-        customer = campaign.customer[seen.rows] if campaign.repeats and campaign.customer is not None else None
-        return Ledger(worth * uplift - cost, cost, seen.chance.astype(float), earned, buyer, customer)
+        return Ledger(
+            profit=worth * uplift - cost,
+            cost=cost,
+            chance=seen.chance.astype(float),
+            earned=earned,
+            buyer=buyer,
+            treated=campaign.group[seen.rows] > 0,
+            unit=None if unit is None else unit[seen.rows],
+        )
 
     trainings = [ledger(stage, stage.training) for stage in evidence.stages]
     turns = [ledger(stage, stage.judged) for stage in evidence.stages if stage.judged]

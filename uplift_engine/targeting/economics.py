@@ -91,7 +91,7 @@ def _column(campaign: "Campaign", name: str, notices: list[Notice]) -> Node:
     name = data.find(name, " to take a cost from (an amount is written like 0.25)")
     if data.kind(name) != "number" or name in (campaign.roles.sales, campaign.roles.response, campaign.roles.group):
         raise UpliftError(f"'{name}' cannot be a cost. Choose a column of amounts known before the campaign.")
-    values, group, weight = numbers(data.table[name])[rows], campaign.group[rows], campaign.weight[rows]
+    values, group, weight = numbers(data.table[name])[rows], campaign.group[rows], campaign.design.weight[rows]
     blank = np.isnan(values)
     if blank.all() or (values < 0).any():
         raise UpliftError(f"'{name}' cannot be a cost: it {'is blank' if blank.all() else 'has negative values'}.")
@@ -101,8 +101,8 @@ def _column(campaign: "Campaign", name: str, notices: list[Notice]) -> Node:
     for part in (np.where(blank, fill, values), blank * 1.0, (values == 0) * 1.0):
         sizes = np.bincount(group, weight)
         means, errors = np.bincount(group, weight * part) / sizes, np.bincount(group, weight**2) / sizes**2
-        if campaign.repeats and campaign.customer is not None:
-            errors *= len(rows) / len(np.unique(campaign.customer[rows]))
+        if (unit := campaign.design.shared_units(rows)) is not None:
+            errors *= len(rows) / len(np.unique(unit))
         if (abs(means - means[0]) > 5 * part.std() * np.sqrt(errors + errors[0]) + 1e-9 * fill).any():
             raise UpliftError(
                 f"'{name}' differs between the groups, so it holds what was spent. A cost column must hold what each "
@@ -136,8 +136,8 @@ def audience(project: "Project") -> int:
     if not project.data.rows:
         return kept.audience if isinstance(kept, Advice) else sum(group.customers for group in found.groups)
     campaign = project.campaign()
-    assert campaign.customer is not None
-    return len(np.unique(campaign.customer[campaign.rows()]))
+    assert campaign.design.customer is not None
+    return len(np.unique(campaign.design.customer[campaign.rows()]))
 
 
 def response_rates(assessments: Mapping[Outcome, Assessment]) -> list[float]:

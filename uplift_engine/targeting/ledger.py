@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 from uplift_engine.records import Flags, Floats, Ints
 from uplift_engine.targeting.results import Estimate
-from uplift_engine.validation.differences import Z
+from uplift_engine.validation.units import Z, widening
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,8 @@ class Ledger:
     chance: Floats
     earned: Floats  # an unbiased and very noisy measure of the profit
     buyer: Ints  # a buyer's group, and -1 for other customers
-    customer: Ints | None = None  # where IDs repeat
+    treated: Flags
+    unit: Ints | None = None  # where rows were drawn together
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -44,11 +45,16 @@ class Ledger:
         squares = np.square(self.earned).max(axis=0)
         return sum(2 * float(squares[own].mean()) for own in (self.buyer == 0, self.buyer > 0) if own.any())
 
+    @cached_property
+    def widening(self) -> float:
+        """Of a standard error, for few drawn units."""
+        return 1.0 if self.unit is None else widening(self.unit, self.treated)
+
     def covariance(self, first: Floats, second: Floats) -> float:
-        """Of two means. A customer's rows count as one observation."""
+        """Of two means. A unit's rows count as one observation."""
         parts = [part - part.mean() for part in (first, second)]
-        sums = [part if self.customer is None else np.bincount(self.customer, part) for part in parts]
-        return float((sums[0] * sums[1]).sum()) / len(self) ** 2
+        sums = [part if self.unit is None else np.bincount(self.unit, part) for part in parts]
+        return float((sums[0] * sums[1]).sum()) * (self.widening / len(self)) ** 2
 
     def estimate(self, earned: Floats, widen: float = 1.0) -> Estimate:
         """The mean of what each customer earned under a choice, or under one choice less another."""

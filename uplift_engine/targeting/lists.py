@@ -10,8 +10,8 @@ from uplift_engine.targeting.ledger import Ledger
 from uplift_engine.targeting.options import TargetingOptions
 from uplift_engine.targeting.policy import pick
 from uplift_engine.targeting.results import Estimate, Rule
-from uplift_engine.validation.differences import Z
 from uplift_engine.validation.ranking import Ranking
+from uplift_engine.validation.units import Z
 
 DEPTHS = np.linspace(0, 1, 101)
 
@@ -65,13 +65,17 @@ def curve(ledger: Ledger, earned: Floats, ranking: Ranking, widen: float) -> tup
     """The profit of the top 0%, 1%, ..., 100%. It runs straight across ties, as a draw among them would."""
     size, ends = len(ledger), np.append(0, ranking.sizes.cumsum()) / len(ledger)
     squares = earned**2
-    if ledger.customer is not None:  # each row adds what it adds to the square of its customer's sum so far
-        order = np.lexsort((ranking.block, ledger.customer))
-        before, owner = earned[order].cumsum() - earned[order], ledger.customer[order]
+    if ledger.unit is not None:  # each row adds what it adds to the square of its unit's sum so far
+        order = np.lexsort((ranking.block, ledger.unit))
+        before, owner = earned[order].cumsum() - earned[order], ledger.unit[order]
         squares[order] += 2 * earned[order] * (before - before[owner.searchsorted(owner)])
     value, square = (
         np.interp(DEPTHS, ends, np.append(0, np.bincount(ranking.block, part).cumsum())) / size
         for part in (earned, squares)
     )
-    error = widen * np.sqrt(((square - value**2).clip(0) + ledger.unseen_buyers * (DEPTHS > 0) / size) / size)
+    error = (
+        widen
+        * ledger.widening
+        * np.sqrt(((square - value**2).clip(0) + ledger.unseen_buyers * (DEPTHS > 0) / size) / size)
+    )
     return tuple(Estimate(value=v, error=e, low=v - Z * e, high=v + Z * e) for v, e in zip(value, error, strict=True))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator
 
 from uplift_engine.data.dataset import value_key
+from uplift_engine.data.options import DesignOptions
 from uplift_engine.options import Options, option
 
 
@@ -105,7 +106,7 @@ class TestPlanOptions(Options):
         return name != "rank_share" or self.question == "ranks"
 
 
-class ReadoutOptions(Options):
+class ReadoutOptions(DesignOptions):
     file: str | None = option(
         None,
         "Results file",
@@ -118,6 +119,7 @@ class ReadoutOptions(Options):
         None, "Group column", "By default the list's 'contact' and 'control', else as in this project.", advanced=True
     )
     control: str | None = option(None, "Control value", "By default, as in this project.", advanced=True)
+    good: str | None = option(None, "Good value", "By default, as in this project.", advanced=True)
     model: str | None = option(
         None, "Model", "The model that ranked the list. By default, that of the advice.", picks="model", advanced=True
     )

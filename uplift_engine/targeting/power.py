@@ -9,8 +9,9 @@ from uplift_engine.messages import UpliftError, listing
 from uplift_engine.project.options import Plan
 from uplift_engine.records import Outcome, Record
 from uplift_engine.targeting.economics import audience, lacking, typical_costs, valued
-from uplift_engine.validation.differences import ROUGH, Z
+from uplift_engine.validation.differences import ROUGH
 from uplift_engine.validation.results import Difference
+from uplift_engine.validation.units import Z
 
 if TYPE_CHECKING:
     from uplift_engine.project.project import Project

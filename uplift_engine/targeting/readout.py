@@ -9,6 +9,7 @@ import numpy as np
 
 from uplift_engine.messages import Notice, UpliftError, counted
 from uplift_engine.project.results import ModelResult
+from uplift_engine.records import Ints
 from uplift_engine.targeting.economics import (
     lacking,
     modelled_offers,
@@ -23,6 +24,7 @@ from uplift_engine.validation.results import Difference
 if TYPE_CHECKING:
     from uplift_engine.data.campaign import Campaign
     from uplift_engine.project.project import Project
+    from uplift_engine.validation.sample import Sample
 
 
 def _range(found: Difference) -> Range | None:
@@ -59,6 +61,24 @@ def _pooled(cells: Sequence[Difference], weights: Sequence[float], overall: Diff
     return Range(value=found.value, low=found.value - half, high=found.value + half)
 
 
+def _total(
+    sample: "Sample", rank: Ints, shown: list[int], weights: list[float], cells: list[Difference]
+) -> Range | None:
+    """The realised uplift of these ranks together, each counting by its weight."""
+    from uplift_engine.validation.differences import difference
+
+    among = np.isin(rank, shown)
+    overall = difference(sample[among])
+    found = _pooled([cells[at] for at in shown], weights, overall)
+    if found is None or sample.unit is None:
+        return found
+    # A store has customers in every rank, so the ranks' errors are not independent.
+    if overall.uplift is None or overall.low is None or overall.high is None:
+        return Range(value=found.value)
+    shift = found.value - overall.uplift
+    return Range(value=found.value, low=overall.low + shift, high=overall.high + shift)
+
+
 def _less(found: Range | None, scale: float, cost: float) -> Range | None:
     return _sum([found, Range(value=cost, low=cost, high=cost)], [scale, -1])
 
@@ -66,7 +86,7 @@ def _less(found: Range | None, scale: float, cost: float) -> Range | None:
 def _offer(project: "Project", results: "Campaign", model: ModelResult, notices: list[Notice]) -> OfferReadout:
     from uplift_engine.targeting import aftermath
     from uplift_engine.targeting.evidence import responded
-    from uplift_engine.validation.differences import difference, differences
+    from uplift_engine.validation.differences import differences
 
     rows = aftermath.rows_of(results, model.offer, len(project.overview().offers) > 1)
     rank, count = aftermath.ranks_of(project, results, model, rows) - 1, len(model.cutoffs) + 1
@@ -88,7 +108,7 @@ def _offer(project: "Project", results: "Campaign", model: ModelResult, notices:
         promised: list[Range | None] = [None] * (count + 1)
         if held and len(before) == count:
             promised = [*map(_range, before), _pooled([before[at] for at in both], weights, held.overall)]
-        total = _pooled([cells[at] for at in both], weights, difference(sample[np.isin(rank, both)]))
+        total = _total(sample, rank, both, weights, cells)
         lines[outcome] = list(map(_compared, promised, [*map(_range, cells), total]))
     outcome, worth = valued(project.plan)
     if worth and not lacking(project.plan) and outcome in lines:

@@ -18,7 +18,8 @@ def rank_table(ranking: Ranking, sample: Sample, count: int) -> tuple[Rank, ...]
     adjusted = None if sample.adjustment is None else differences(sample, ranks, len(sizes), adjusted=True)
     table = []
     for index, so_far in enumerate(totals.cumsum(axis=0)):
-        top = difference_of(so_far, sample)
+        # A store has customers in every rank, so the ranks' sums cannot be added.
+        top = difference_of(so_far, sample) if sample.unit is None else difference(sample[ranks <= index])
         table.append(
             Rank(
                 rank=index + 1,

@@ -21,6 +21,12 @@ def sign_among(difference: Difference, looks: int, against: float = 0) -> int:
     return (uplift - against > stretch * (uplift - low)) - (uplift - against < stretch * (uplift - high))
 
 
+def claimed_sign(effect: Difference, offers: int) -> int:
+    """Whether one of this many offers raised (1) or lowered (-1) an outcome. Of seven useless offers, one in four
+    campaigns has some whose own interval is clear of zero."""
+    return sign_among(effect.model_copy(update={"rough": False}), offers)
+
+
 def harmed(assessment: Assessment) -> list[Rank]:
     """The ranks where contact clearly does harm. An unproven ranking singles out nobody."""
     if assessment.qini is None or assessment.qini.verdict == "unproven":

@@ -9,12 +9,11 @@ from dataclasses import dataclass
 
 from uplift_engine.compiled import in_parallel
 from uplift_engine.records import Floats, Ints
-from uplift_engine.validation.differences import Z
-from uplift_engine.validation.permutation import upper_p
 from uplift_engine.validation.qini import Curve, standard_error
 from uplift_engine.validation.ranking import Ranking
 from uplift_engine.validation.results import Board, Contrast, Qini, Standing, normal_p
 from uplift_engine.validation.sample import Sample
+from uplift_engine.validation.units import Z
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ def contrast(first: Entry, second: Entry, sample: Sample, tests: int) -> Contras
     p = 2 * tests * normal_p(gap, error)
     if p < 1:
         apart = first.shuffled - second.shuffled
-        p = max(p, 2 * tests * upper_p(apart if gap > 0 else -apart, sample.treated))
+        p = max(p, 2 * tests * sample.permutation_p(apart if gap > 0 else -apart))
     return Contrast(gap=gap, low=gap - Z * error, high=gap + Z * error, p=min(p, 1), same=gap == error == 0)
 
 

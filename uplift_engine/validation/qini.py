@@ -6,11 +6,10 @@ import numpy as np
 
 from uplift_engine.cut_points import roughly
 from uplift_engine.records import Floats
-from uplift_engine.validation.differences import Z
-from uplift_engine.validation.permutation import upper_p
 from uplift_engine.validation.ranking import Ranking
 from uplift_engine.validation.results import Qini, Verdict
 from uplift_engine.validation.sample import Sample
+from uplift_engine.validation.units import Z
 
 
 class Curve:
@@ -75,7 +74,7 @@ class Curve:
     def permutation_p(self) -> float:
         """One-sided, in the direction of `area`, from shuffling the groups."""
         values = self.shuffled()
-        return upper_p(values if self.area >= 0 else -values, self.sample.treated)
+        return self.sample.permutation_p(values if self.area >= 0 else -values)
 
 
 def standard_error(influence: Floats, ranking: Ranking, sample: Sample) -> float:

@@ -11,6 +11,7 @@ from app.gui.results.pane import Results
 from app.gui.session import Session
 from app.gui.widgets import button, column, frame, label, named, tip
 from reports.views import View
+from uplift_engine.data.options import DesignOptions
 from uplift_engine.project.options import Plan
 
 
@@ -18,8 +19,11 @@ def panel(session: Session, view: View, results: Results) -> QWidget | None:
     """What the step always shows, then the view's own options."""
     parts: list[QWidget] = []
     if view.step == "data":
-        roles = Form(session, "roles", skip=("exclude", "include", "filters"))
+        roles = Form(session, "roles", skip=("exclude", "include", "filters", *DesignOptions.model_fields))
         parts = [label("Roles", "title"), roles, Filters(session)]
+        if view.options == "roles":
+            design = Form(session, "roles", only=DesignOptions.model_fields, fold=False)
+            parts += [label("How it was run", "title"), design]
         parts += [button("Import settings…", session.window.files.reread, "link")] * bool(session.paths)
     elif view.step == "models":
         parts = [label("Models", "title"), Models(session, results.selectors), Form(session, "fitting.tuning")]

@@ -1,16 +1,17 @@
 """An open project: the steps, the options of the present view, and its results."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter, QStackedWidget, QWidget
 
 from app.gui.actions import STEPS
 from app.gui.dialogs import Sheet
 from app.gui.forms.form import Draft, Form
 from app.gui.pages.panels import panel
-from app.gui.pages.steps import ROWS, Steps
+from app.gui.pages.steps import PREDICTORS, ROWS, Steps
 from app.gui.results.pane import Results
 from app.gui.session import Session
 from app.gui.widgets import column, frame, row, scrolling
-from reports.views import View
+from reports.views import VIEWS, View
 
 
 class Workbench(QFrame):
@@ -30,6 +31,7 @@ class Workbench(QFrame):
         split.setSizes([256, 900])
         self.setLayout(row(self.steps, split, spacing=0))
         session.updated.connect(self._mark)
+        session.updated.connect(self._open_on_questions, Qt.ConnectionType.SingleShotConnection)
         self._mark()
         self.steps.go("validate" if session.path else "data")
 
@@ -58,6 +60,17 @@ class Workbench(QFrame):
             self.options.setCurrentWidget(shown)
         self.side.setVisible(bool(shown) and not self._folded)
         self.results.present(view)
+
+    def show_problem(self) -> None:
+        """Go to where the campaign's problem can be settled."""
+        problem = self.session.problem
+        self.steps.go(VIEWS["how-run"] if problem and problem.asks else "data")
+
+    def _open_on_questions(self) -> None:
+        """A file that raises questions opens on them, unless the user has already moved on."""
+        problem = self.session.problem
+        if problem and problem.asks and self.view is PREDICTORS:
+            self.show_problem()
 
     def _mark(self) -> None:
         status, states = self.session.status, {}

@@ -11,7 +11,7 @@ from app.gui.results.banner import Answers, banner, empty
 from app.gui.results.blocks import FittedTable, widgets
 from app.gui.results.chart import ChartView
 from app.gui.results.predictors import predictors_table
-from app.gui.results.questions import question
+from app.gui.results.questions import Questions, opening, problem_banner
 from app.gui.results.rows import rows_table
 from app.gui.results.selectors import Selectors
 from app.gui.session import Session
@@ -19,6 +19,7 @@ from app.gui.widgets import column, frame, label, named, refill, row, scrolling
 from app.jobs.events import Failure
 from reports.blocks import Note, Page
 from reports.views import VIEWS, Selection, Selector, View
+from uplift_engine.questions import Ask
 
 
 class Results(QFrame):
@@ -75,6 +76,8 @@ class Results(QFrame):
         if view is ROWS or view is PREDICTORS:
             if self._shown != (shown := (view, session.snapshot.data, view is ROWS or status is None)):
                 self._put(shown, *self._own(view))
+        elif view.needs != "data" and session.problem and session.problem.asks:
+            self._ask(session.problem)
         elif view.needs != "data" and session.problem:
             mend = {} if view.step == "data" or session.lacks_second else {"Go to the data": partial(window.go, "data")}
             self._put("problem", empty(view.title, "This appears once the message above is settled.", mend), None)
@@ -115,6 +118,11 @@ class Results(QFrame):
             return [label(f"{data.rows:,} rows and {len(data.names):,} columns.", "lead"), rows_table(self.session)]
         return [predictors_table(self.session)]
 
+    def _ask(self, problem: Failure) -> None:
+        """Half-given answers stay for as long as the questions do."""
+        if self._shown != problem:
+            self._put(problem, Questions(self.session, [Ask.model_validate(ask) for ask in problem.asks]), None)
+
     def _offer_build(self) -> None:
         busy = self.session.window.work.building
         text = f"'{self.view.title}' appears here {'as the models finish' if busy else 'once the models are built'}."
@@ -123,6 +131,9 @@ class Results(QFrame):
 
     def _show(self, view: View, answer: dict[str, Any] | Failure) -> None:
         if answer == self._shown:
+            return
+        if isinstance(answer, Failure) and answer.asks:
+            self._ask(answer)
             return
         if isinstance(answer, Failure):
             again: Answers = {"Try again": self.refresh} if answer.code in ("cancelled", "died") else {}
@@ -167,12 +178,16 @@ class Results(QFrame):
         outdated = bool(status and any(model.outdated for model in status.models))
         behind = status.pending if status and status.models and self.view.needs == "models" else 0
         fresh = self.view.step == "data" and bool(status and not status.models)
-        if self._warned == (state := (session.problem, behind, outdated, fresh, busy, session.plan.roles)):
+        if self._warned == (state := (session.problem, behind, outdated, fresh, busy, self.view.needs == "data")):
             return
         self._warned = state
         build: Answers = {} if busy else {"Build": window.work.build}
-        if session.problem:
-            refill(self.banners, question(session, session.problem))
+        if session.problem and session.problem.asks:
+            answer: Answers = {"Answer": window.workbench.show_problem} if window.workbench else {}
+            notice = banner(opening(len(session.problem.asks)), "warning", answer)
+            refill(self.banners, *[notice] if self.view.needs == "data" else [])
+        elif session.problem:
+            refill(self.banners, problem_banner(session, session.problem))
         elif behind and outdated:
             refill(
                 self.banners,

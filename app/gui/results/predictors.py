@@ -14,7 +14,7 @@ from app.gui.widgets import button, column, frame, label, named, row
 from uplift_engine.data.options import Roles
 
 USE, KIND, WHY = range(3)
-_ROLES = ("group", "response", "sales", "id", "date", "campaign")
+_ROLES = ("group", "response", "sales", "id", "date", "campaign", "count", "weight")
 _BY_USER = "you left it out"
 
 

@@ -63,7 +63,8 @@ def test_every_saved_workbook_gives_the_campaign(suffix, campaign):
 
 def test_every_format_gives_the_same_rank_table(frame, tmp_path):
     def ranks(source):
-        model = build(source, group="group", control="None", sales="sales", id="id", models=["two-model"]).model()
+        roles = {"group": "group", "control": "None", "sales": "sales", "id": "id", "all_customers": True}
+        model = build(source, models=["two-model"], **roles).model()
         return model.validation["sales"].ranks
 
     for suffix, write in WRITERS.items():

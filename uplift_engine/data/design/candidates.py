@@ -1,0 +1,80 @@
+"""A column that might have driven who got the offer, in bins."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uplift_engine.data.bins import Bins
+from uplift_engine.data.columns import levels, numbers
+from uplift_engine.data.ids import is_named_like_id
+from uplift_engine.data.names import PLACE, means
+from uplift_engine.records import Flags, Ints
+
+ONE_SIDED = np.log(1e-4)  # the chance under which customers who are all in one group could only have been there
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A bin for each row that counts. The last bin is for blanks, and any bin may be empty."""
+
+    codes: NDArray[Any]
+    count: int
+    ordered: bool
+
+    @classmethod
+    def of(cls, codes: Ints, count: int, ordered: bool) -> "Candidate":
+        return cls(codes.astype(np.min_scalar_type(count)), count, ordered)
+
+    def pooled(self, least: float) -> Ints:
+        """Each row's bin, after thin ones are joined to hold about `least` rows: neighbours, if bins have an order."""
+        sizes = np.bincount(self.codes, minlength=self.count)
+        pool = np.where(sizes >= least, np.arange(self.count), self.count)
+        if self.ordered:
+            number = held = 0
+            for at, size in enumerate(sizes[:-1]):
+                if held >= least and sizes[at:-1].sum() >= least:
+                    number += 1
+                    held = 0
+                pool[at] = number
+                held += size
+        return np.asarray(np.unique(pool, return_inverse=True)[1][self.codes])
+
+    def one_sided(self, group: Ints) -> Flags:
+        """The rows of the bins that lack a group, and are too large to lack it by chance."""
+        groups = group.max() + 1
+        sizes = np.bincount(self.codes.astype(np.intp) * groups + group, minlength=self.count * groups)
+        sizes = sizes.reshape(self.count, groups)
+        log_chance = sizes.sum(axis=1, keepdims=True) * np.log1p(-sizes.sum(axis=0) / len(group))
+        return np.asarray(((sizes == 0) & (log_chance < ONE_SIDED)).any(axis=1)[self.codes])
+
+    def by_unit(self, unit: Ints) -> "Candidate":
+        """An ordered column with each row in its unit's mean bin, so that any one row can speak for the unit."""
+        if not self.ordered:
+            return self
+        mean = np.bincount(unit, self.codes) / np.bincount(unit).clip(1)
+        return replace(self, codes=mean.round().astype(self.codes.dtype)[unit])
+
+
+def candidate(bins: Bins, rows: Ints, treated: Flags) -> Candidate:
+    """A category or a store's number keeps every value. A number's ends get bins of their own where only one group
+    reaches them, as when the biggest spenders are never held out."""
+    name = bins.column
+    column = bins.data.table[name]
+    is_code = bins.data.kind(name) == "number" and (is_named_like_id(name) or means(name, PLACE))
+    if bins.edges is None or is_code:
+        codes, labels = levels(column)
+        return Candidate.of(codes[rows] % (len(labels) + 1), len(labels) + 1, ordered=False)
+    values = numbers(column)[rows]
+    codes = bins.codes + 1
+    codes[np.isnan(values)] += 1
+    for side in (treated, ~treated):
+        known = values[side]
+        log_chance_of_other_side = np.log1p(-side.mean())
+        below = values < np.fmin.reduce(known, initial=np.inf)
+        above = values > np.fmax.reduce(known, initial=-np.inf)
+        for beyond, code in ((below, 0), (above, bins.count)):
+            if beyond.sum() * log_chance_of_other_side < ONE_SIDED:
+                codes[beyond] = code
+    return Candidate.of(codes, bins.count + 2, ordered=True)
