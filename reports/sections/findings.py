@@ -101,9 +101,7 @@ class Finding:
             return ""
         uplift = amount(self.per_reached, self.outcome, self.currency)
         ends = interval(self.per_reached, self.outcome, self.currency)
-        return (
-            f" The offer reached {self.reached:.0%} of them, and per customer reached the uplift is {uplift} ({ends})."
-        )
+        return f" It reached {self.reached:.0%} of its customers. Per customer reached, that is {uplift} ({ends})."
 
     def targeting(self) -> str:
         if self.assessment is None or self.verdict is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reports.blocks import Cell, Chart, Column, Format, Note, Series, Table, Tone
 from reports.formats import decimals, show
+from uplift_engine.data.dataset import value_key
 from uplift_engine.messages import Notice, listing
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
@@ -44,8 +45,12 @@ ALONE = "'Alone' is the verdict before allowing for the number of models: among 
 
 
 def outcome_name(project: Project, outcome: Outcome) -> str:
-    """Such as "responses (visit)"."""
-    plural, column = UNITS[outcome].plural, project.overview().label(getattr(project.plan.roles, outcome) or outcome)
+    """Such as "responses (visit)", or "responses (churned = 0)" where the good value is no plain yes."""
+    found = project.overview()
+    plural = UNITS[outcome].plural
+    column = found.label(getattr(project.plan.roles, outcome) or outcome)
+    if outcome == "response" and project.plan.roles.good is not None and value_key(found.good) not in ("1", "y", "yes"):
+        return f"{plural} ({column} = {found.good})"
     return plural if column.lower() in (plural, outcome) else f"{plural} ({column})"
 
 

@@ -138,7 +138,7 @@ def test_the_effect_is_also_given_per_customer_reached(filtered):
     found = project.overview().effects[0]
     assert found.reached == pytest.approx(1 - case.frame.hard_bounce[case.frame.group == "mail"].mean())
     assert found.per_reached.uplift == pytest.approx(0.1, abs=0.02)
-    assert "per customer reached" in text_of(project, "summary")
+    assert "Per customer reached" in text_of(project, "summary")
 
 
 def test_harm_is_claimed_only_once_the_good_value_is_known():

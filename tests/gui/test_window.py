@@ -1,6 +1,7 @@
 import os
 import shlex
 
+import numpy as np
 import openpyxl
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from app.cli.main import main
 from app.gui.manual import Manual
 from app.gui.results.blocks import FittedTable
 from app.gui.results.chart import ChartView
+from tests import designs
 from tests.gui.driver import write_campaign
 from uplift_engine.project.file import load
 
@@ -281,3 +283,20 @@ def test_a_slow_check_of_abandoned_roles_does_not_hold_up_the_next(user):
     user.menu("Undo")
     assert user.session.settled and user.session.status.overview.groups[0].mean_sales
     assert user.window.queries.process.processId() != stuck.pid
+
+
+def test_several_questions_share_one_page_and_are_one_step_to_undo(newcomer, tmp_path):
+    frame = designs.vips_never_held_out(np.random.default_rng(0), 6000).frame
+    frame.assign(churned=1 - frame.pop("bought")).to_csv(tmp_path / "vips.csv", index=False)
+    assert "2 questions" in newcomer.open(tmp_path / "vips.csv").text()
+    session = newcomer.click("'0' is good").click("Yes, known before").click("Continue").session
+    assert (session.status.overview.good, session.status.overview.weighted_by) == ("0", ("gold_card",))
+    assert "2 questions" in newcomer.menu("Undo").text()
+
+
+def test_a_file_of_buyers_takes_the_groups_sizes(newcomer, tmp_path):
+    designs.only_buyers(np.random.default_rng(0), 6000).frame.to_csv(tmp_path / "buyers.csv", index=False)
+    newcomer.open(tmp_path / "buyers.csv").click("Yes, only buyers")
+    assert "Enter a whole number" in newcomer.click("Continue").text()
+    newcomer.type("Customers in 'control'", "1,800").type("Customers in 'mail'", "4200").click("Continue")
+    assert [group.customers for group in newcomer.session.status.overview.groups] == [1800, 4200]

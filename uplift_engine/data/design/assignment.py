@@ -16,6 +16,7 @@ from uplift_engine.records import Flags, Floats, Ints
 
 STATED_LEVEL = 0.1  # for a wave, or a column that the user named: weighting by it costs no question
 ASKED_SINGLY = 3  # columns. Any further ones share a question
+SETS_SHOWN = 3
 MOST_ONE_SIDED = 2 / 3  # the share of customers that can be left out without asking
 NOTABLE = 0.05  # the share left out from which the report warns
 
@@ -108,8 +109,12 @@ def _how_it_differs(name: str, timing: Timing, assignment: Assignment) -> str:
     candidate = assignment.candidates[name]
     treated = assignment.group > 0
     if name in timing.cells:
-        start = f"By their spelling, the codes of '{name}' were drawn in sets ({listing(timing.cells[name], 4)})"
-        return f"{start} with different shares of control."
+        sets: dict[str, list[str]] = {}
+        for code, stratum in timing.cells[name].items():
+            sets.setdefault(stratum, []).append(code)
+        shown = "; ".join(listing(codes, 3) for codes in list(sets.values())[:SETS_SHOWN])
+        more = "; and so on" if len(sets) > SETS_SHOWN else ""
+        return f"The codes of '{name}' seem to form sets with different shares of control: {shown}{more}."
     one_sided = candidate.one_sided(treated.astype(np.intp))
     if one_sided.any():
         side = "test" if treated[one_sided].mean() > 0.5 else "control"
@@ -129,7 +134,7 @@ def _question(names: list[str], text: str, timing: Timing, assignment: Assignmen
     if 1 - assignment.comparable.mean() > MOST_ONE_SIDED:
         before["accept_one_sided"] = "true"
     if names[0] in timing.cells:
-        text += " Were they drawn that way?"
+        text += " Was each set drawn by itself?"
         labels = ("Yes, compare within each set", "No, the codes only describe the offer")
     else:
         text += f" Was '{names[0]}'" if len(names) == 1 else " Were they"

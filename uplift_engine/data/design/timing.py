@@ -37,7 +37,7 @@ class Timing:
     confirmed: set[str] = field(default_factory=set)  # candidates that were known before
     stated: set[str] = field(default_factory=set)  # those of them that are waves, or that the user named outright
     give_aways: set[str] = field(default_factory=set)  # candidates that give the outcome away
-    cells: dict[str, list[str]] = field(default_factory=dict)  # for a cell code, the strata that its spelling shows
+    cells: dict[str, dict[str, str]] = field(default_factory=dict)  # for a cell code, each code's stratum
     doubts: dict[str, Ask] = field(default_factory=dict)  # predictors that may hold the campaign's own result
 
 
@@ -50,7 +50,7 @@ class Column:
     candidate: Candidate | None = None
     gives_away: bool = False
     only_in_test: bool = False  # no pattern confirms such a column, since it may as well describe the offer
-    strata: list[str] | None = None
+    cells: dict[str, str] | None = None  # for a cell code, each code's stratum
     question: Ask | None = None
     doubt: Ask | None = None
 
@@ -123,7 +123,7 @@ class Examiner:
                 return Column(reason, candidate=binned_column)
         doubt = None
         if name not in self.said_before and any(table.may_count_the_response(self.group) for table in tables):
-            doubt = _doubt(name)
+            doubt = _doubt(name, self.data.kind(name) == "date")
         return Column(candidate=binned_column, only_in_test=only_in_test, doubt=doubt)
 
     def _apart(self, name: str, sizes: Ints) -> Column:
@@ -135,7 +135,7 @@ class Examiner:
             names = sorted(set(strata.values()))
             places = [names.index(strata[label]) if label in strata else len(names) for label in labels]
             binned_strata = Candidate.of(np.array([*places, len(names)])[codes], len(names) + 1, ordered=False)
-            return Column(unfit, candidate=binned_strata, only_in_test=True, strata=[one or "others" for one in names])
+            return Column(unfit, candidate=binned_strata, only_in_test=True, cells=strata)
         control = ~self.treated
         one_code_a_wave = combined(self.wave[control], codes[control] + 1).max() < len(np.unique(self.wave[control]))
         if one_code_a_wave or np.count_nonzero(sizes[:, 0]) == 1:
@@ -156,10 +156,11 @@ class Examiner:
         return strata_of_cells(control, test)
 
 
-def _doubt(name: str) -> Ask:
+def _doubt(name: str, is_date: bool) -> Ask:
+    who = f"without a date in '{name}'" if is_date else f"with the lowest value of '{name}'"
     text = (
-        f"Nobody with the lowest value of '{name}', or none, responded. Either such customers are dormant, or the "
-        "column was taken after the campaign and counts the response itself. Was it known before the campaign?"
+        f"Nobody {who} responded. Either such customers are dormant, or the column was taken after the campaign and "
+        "holds the response itself. Was it known before the campaign?"
     )
     answers = (
         Answer(label="Yes, known before", changes={"known_before": (name,)}),
@@ -205,9 +206,9 @@ def timing_of(found: Customers, waves: list[str], wave: Ints, unit: str | None, 
             timing.candidates[name] = column.candidate
         if column.gives_away:
             timing.give_aways.add(name)
-        if column.strata:
-            timing.cells[name] = column.strata
-        if name in examiner.stated or (column.strata and roles.cells):
+        if column.cells:
+            timing.cells[name] = column.cells
+        if name in examiner.stated or (column.cells and roles.cells):
             timing.stated.add(name)
         if name in timing.stated or (
             name in examiner.said_before and not column.gives_away and not column.only_in_test
