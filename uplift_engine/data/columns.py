@@ -15,10 +15,19 @@ def numbers(column: pa.ChunkedArray) -> Floats:
     return np.asarray(column.to_numpy(), dtype=np.float64)
 
 
-def levels(column: pa.ChunkedArray) -> tuple[Ints, list[str]]:
-    """Any column as a code per row (-1 for missing) and the label of each code. A label may be unused."""
+def _encoded(column: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
     if not pa.types.is_dictionary(column.type):
         column = pc.dictionary_encode(column)
     array = column.combine_chunks()
-    labels = [value if isinstance(value, str) else value_key(value) for value in array.dictionary.to_pylist()]
-    return array.indices.cast(pa.int64()).fill_null(-1).to_numpy(), labels
+    return array.indices.cast(pa.int64()).fill_null(-1).to_numpy(), array.dictionary
+
+
+def codes_of(column: pa.ChunkedArray) -> Ints:
+    """Any column as a code per row, with -1 for missing."""
+    return _encoded(column)[0]
+
+
+def levels(column: pa.ChunkedArray) -> tuple[Ints, list[str]]:
+    """Any column as a code per row (-1 for missing) and the label of each code. A label may be unused."""
+    codes, values = _encoded(column)
+    return codes, [value if isinstance(value, str) else value_key(value) for value in values.to_pylist()]

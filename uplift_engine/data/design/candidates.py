@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uplift_engine.data.bins import Bins
-from uplift_engine.data.columns import levels, numbers
+from uplift_engine.data.columns import codes_of, numbers
 from uplift_engine.data.ids import is_named_like_id
 from uplift_engine.data.names import PLACE, means
 from uplift_engine.records import Flags, Ints
@@ -57,24 +57,34 @@ class Candidate:
         return replace(self, codes=mean.round().astype(self.codes.dtype)[unit])
 
 
-def candidate(bins: Bins, rows: Ints, treated: Flags) -> Candidate:
-    """A category or a store's number keeps every value. A number's ends get bins of their own where only one group
-    reaches them, as when the biggest spenders are never held out."""
+def candidate(bins: Bins, rows: Ints, treated: Flags, sizes: Ints) -> Candidate:
+    """A column in bins. `sizes` holds each of its `bins`' control and test customers.
+
+    A category or a store's number keeps every value. A number's ends get bins of their own where only one group reaches
+    them, as when the biggest spenders are never held out.
+    """
     name = bins.column
     column = bins.data.table[name]
     is_code = bins.data.kind(name) == "number" and (is_named_like_id(name) or means(name, PLACE))
     if bins.edges is None or is_code:
-        codes, labels = levels(column)
-        return Candidate.of(codes[rows] % (len(labels) + 1), len(labels) + 1, ordered=False)
-    values = numbers(column)[rows]
-    codes = bins.codes + 1
-    codes[np.isnan(values)] += 1
-    for side in (treated, ~treated):
-        known = values[side]
-        log_chance_of_other_side = np.log1p(-side.mean())
-        below = values < np.fmin.reduce(known, initial=np.inf)
-        above = values > np.fmax.reduce(known, initial=-np.inf)
-        for beyond, code in ((below, 0), (above, bins.count)):
-            if beyond.sum() * log_chance_of_other_side < ONE_SIDED:
-                codes[beyond] = code
-    return Candidate.of(codes, bins.count + 2, ordered=True)
+        codes = codes_of(column)[rows]
+        blank = codes.max() + 1
+        return Candidate.of(np.where(codes < 0, blank, codes), blank + 1, ordered=False)
+    blank = bins.count - 1
+    lowest_end = 0
+    highest_end = bins.count
+    codes = np.append(np.arange(1, bins.count), highest_end + 1).astype(np.uint8)[bins.codes]
+    shared = np.flatnonzero(sizes[:blank].all(axis=1))
+    is_outer = np.arange(bins.count) < blank
+    if len(shared):
+        is_outer[shared[0] + 1 : shared[-1]] = False
+    outer = np.flatnonzero(is_outer[bins.codes])
+    values = numbers(column)[rows[outer]]
+    for side, size in enumerate(sizes.sum(axis=0)):
+        own = values[treated[outer] == side]
+        below = values < own.min(initial=np.inf)
+        above = values > own.max(initial=-np.inf)
+        for beyond, code in ((below, lowest_end), (above, highest_end)):
+            if beyond.sum() * np.log1p(-size / len(rows)) < ONE_SIDED:
+                codes[outer[beyond]] = code
+    return Candidate(codes, bins.count + 2, ordered=True)

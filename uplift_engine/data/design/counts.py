@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from uplift_engine.data.columns import levels, numbers
+from uplift_engine.data.columns import codes_of, numbers
 from uplift_engine.data.customers import ROLES, Customers
 from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.data.names import means, mentions
@@ -44,7 +44,7 @@ def _crosses_the_others(data: Dataset, roles: Roles, name: str) -> bool:
     keys = [other for other in data.names if other not in (name, roles.sales)]
     twins = data.rows**2 / 2
     for key in keys:
-        shares = np.bincount(levels(data.table[key])[0] + 1) / data.rows
+        shares = np.bincount(codes_of(data.table[key]) + 1) / data.rows
         twins *= np.square(shares).sum()
         if twins < EXPECTED_TWINS:
             return False

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from uplift_engine.data.columns import levels
+from uplift_engine.data.columns import codes_of
 from uplift_engine.data.customers import Customers, combined, identities
 from uplift_engine.data.design.chance import switching
 from uplift_engine.data.design.record import Row
@@ -127,7 +127,7 @@ def _varying_columns(found: Customers, firsts: Ints, others: Ints) -> dict[str, 
     varying = {}
     for name in found.data.names:
         if name not in found.role_columns:
-            first, other = levels(found.data.table[name].take(pairs))[0].reshape(2, -1)
+            first, other = codes_of(found.data.table[name].take(pairs)).reshape(2, -1)
             varying[name] = bool((first != other).mean() > VARYING)
     return varying
 

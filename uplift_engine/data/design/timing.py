@@ -93,7 +93,7 @@ class Examiner:
         only_in_test = np.count_nonzero(sizes[:, 0]) == 1
         if only_in_test and name not in self.stated and self._is_the_offers(name, bins):
             return Column(f"it is the same for all of control, so {DESCRIBES_THE_OFFER}", afterwards=True)
-        return self._against_the_outcome(name, bins, only_in_test)
+        return self._against_the_outcome(bins, candidate(bins, self.rows, self.treated, sizes), only_in_test)
 
     def _is_the_offers(self, name: str, bins: Bins) -> bool:
         """For a column that varies only in test. By its values alone, a coupon cannot be told from a VIP flag."""
@@ -104,8 +104,8 @@ class Examiner:
         like_the_group = bool(stem) and len(stem[0]) > 3 and name.lower().startswith(stem[0][:5])
         return (like_the_group or mentions(name, OFFER)) and not mentions(name, CHOSEN) and not is_earlier(name)
 
-    def _against_the_outcome(self, name: str, bins: Bins, only_in_test: bool) -> Column:
-        binned_column = candidate(bins, self.rows, self.treated)
+    def _against_the_outcome(self, bins: Bins, binned_column: Candidate, only_in_test: bool) -> Column:
+        name = bins.column
         is_stated = name in self.stated
         tables = [leaks.Responses.of(bins, self.rows, event) for event in self.events]
         if reason := next(filter(None, (table.gives_away() for table in tables)), None):

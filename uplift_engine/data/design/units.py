@@ -3,7 +3,7 @@
 import numpy as np
 
 from uplift_engine.compiled import in_parallel
-from uplift_engine.data.columns import levels, numbers
+from uplift_engine.data.columns import codes_of, levels, numbers
 from uplift_engine.data.customers import Customers, identities
 from uplift_engine.data.design.cells import strata_of_cells
 from uplift_engine.data.design.chance import switching
@@ -53,7 +53,7 @@ def find_unit(found: Customers, wave: Ints) -> str | None:
 
 def _drawn_together(found: Customers, name: str, rows: Ints, wave: Ints) -> bool:
     data = found.data
-    codes = levels(data.table[name].take(rows))[0]
+    codes = codes_of(data.table[name].take(rows))
     known = codes >= 0
     treated = found.group[rows][known] > 0
     if treated.all() or not treated.any():

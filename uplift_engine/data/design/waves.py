@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from uplift_engine.data.columns import levels, numbers
+from uplift_engine.data.columns import codes_of, numbers
 from uplift_engine.data.customers import Customers, combined
 from uplift_engine.data.dataset import Dataset
 from uplift_engine.data.design.chance import falls_unevenly
@@ -31,7 +31,7 @@ def campaign_date(data: Dataset) -> str | None:
 def _codes(data: Dataset, name: str) -> Ints:
     """A code per value, or per day. A blank is 0."""
     if data.kind(name) != "date":
-        return levels(data.table[name])[0] + 1
+        return codes_of(data.table[name]) + 1
     days = numbers(data.table[name])
     blank = np.isnan(days)
     return np.where(blank, 0, np.unique(np.nan_to_num(days), return_inverse=True)[1] + 1)
