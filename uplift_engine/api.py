@@ -36,12 +36,14 @@ def new_project(
         changes["validation.method"] = "file"
     if specs := tuple(map(ModelOptions.parse, models)):
         changes["models"] = specs
-    plan = (plan or Plan()).changed(changes | dict(settings or {}))
+    changes |= settings or {}
+    plan = (plan or Plan()).changed(changes)
     dataset = read(data, plan.source)
     if not plan.roles.group:
         from uplift_engine.data.guess import guess_roles
 
-        plan = plan.changed({"roles": guess_roles(dataset, plan.roles)})
+        cleared = {key: value for key, value in changes.items() if isinstance(value, str) and not value}
+        plan = plan.changed({"roles": guess_roles(dataset, plan.roles)}).changed(cleared)
     second = None if validation_data is None else read_alike(validation_data, dataset, plan.source)
     return Project(dataset, plan, second)
 

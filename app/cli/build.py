@@ -87,7 +87,7 @@ def build(
     a.check_output(excel, inputs, *REPORTS)
     asked = a.changes(settings) if output else a.changes(settings, *a.FITTED, *REPORTED)
     chosen = a.given(seed=seed) | a.given("validation", method=None if validation_data else validation)
-    if twice := [key for key in (*chosen, *a.given("roles", **roles), *a.given(models=model)) if key in asked]:
+    if twice := [key for key in (*chosen, *a.given("roles", **roles), *a.given(models=model)) if asked.get(key)]:
         a.refuse(f"{listing(twice)} is given both by its own option and by --set. Choose one.")
     plan = a.opened(like, {}).plan if like else None
     project = new_project(

@@ -109,7 +109,8 @@ def test_stores_stay_whole_in_the_partition_and_widen_the_interval():
 
 def test_one_store_against_another_proves_nothing():
     frame = campaign().assign(store=lambda frame: np.where(frame.group == "offer", "Leeds", "York"))
-    assert effect(project_of(frame)).low is None
+    assert asked(project_of(frame)).code == "groups-apart"
+    assert effect(project_of(frame, unit="store")).low is None
 
 
 def test_orders_are_added_up_by_customer_and_their_own_columns_are_no_predictors():
@@ -166,10 +167,10 @@ def test_one_lucky_offer_of_seven_is_no_finding():
 def test_questions_come_together_with_the_options_that_answer_them():
     case = made(designs.vips_never_held_out)
     case.frame["n_purchases"] = np.random.default_rng(1).geometric(0.6, len(case.frame)) + case.frame.bought
-    case.frame["wgt"] = 1 + case.frame.index % 2
+    case.frame["sample_wgt"] = 1 + case.frame.index % 2
     question = asked(case.project())
     assert [ask.code for ask in question.asks] == ["weight", "uneven", "quiet-leak"]
-    for flags in ("--set roles.weight=wgt", "--known-before gold_card", "--known-after n_purchases"):
+    for flags in ("--set roles.weight=sample_wgt", "--known-before gold_card", "--known-after n_purchases"):
         assert flags in str(question)
 
 
@@ -192,11 +193,12 @@ def test_last_quarters_spend_stays_and_later_dates_go():
         (["100", "200", "300"], ["101", "201", "301"], 3),
         (["gold ctl"], ["gold letter", "silver letter"], 2),
         (["none"], ["SAVE10", "SAVE20"], 0),
+        (["4303", "4418"], ["4302", "4417"], 2),
         (["S01", "S04", "S05"], ["S02", "S03", "S06"], 0),
     ],
 )
 def test_cell_codes_are_paired_by_their_spelling(control, test, sets):
-    assert len(set(strata_of_cells(control, test).values())) == sets
+    assert len(set(strata_of_cells("cell", control, test).values())) == sets
 
 
 def test_cell_codes_that_share_nothing_are_paired_by_the_user():

@@ -72,8 +72,6 @@ def test_a_copy_without_rows_names_no_value_that_points_at_one_customer(tmp_path
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_a_project_of_each_format_version_opens_with_its_results(version):
-    if version == VERSION and not (SAVED / f"format-{version}.uplift").exists():
-        pytest.skip(f"format {version} is not released yet; save a project of it with the release")
     old = load(SAVED / f"format-{version}.uplift")
     expected = json.loads((SAVED / f"format-{version}.json").read_text())
     assert old.pending() == []

@@ -69,7 +69,7 @@ def _noticed(campaign: Campaign, code: str) -> str | None:
 
 def _assignment(campaign: Campaign) -> Check:
     fine = "Test and control differ by no more than chance in all that may have been known before."
-    return _check("Even assignment", _noticed(campaign, "weighted"), fine)
+    return Check(name="Groups alike", status="passed", text=_noticed(campaign, "weighted") or fine)
 
 
 def _repeats(campaign: Campaign) -> Check:

@@ -13,18 +13,20 @@ from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.data.design.waves import campaign_date
 from uplift_engine.data.ids import customer_id
 from uplift_engine.data.meaning import GOOD_WORDS, NO, YES
-from uplift_engine.data.names import EARLIER, WINDOW, means, mentions, words
+from uplift_engine.data.names import EARLIER, TRAIT, WINDOW, means, mentions, words
 from uplift_engine.data.options import Roles
 from uplift_engine.messages import listing
 from uplift_engine.questions import Answer, Ask
 from uplift_engine.records import Flags
 
 PLAIN_GROUP = r"treat\w*|trt|test|control|ctrl|hold ?out|arm|variant"
-GROUP = rf"{PLAIN_GROUP}|group|grp|gruppe|segment|cell|offer|promo\w*|mailed|exposed|contact\w*"
-PLAIN_CONTROL = r"control|ctrl|hold.?out|kontroll|untreated|(^|[ _-])(hold|ctl)$"
+GROUP = rf"{PLAIN_GROUP}|group|grp|gruppe|segment|cell|offer|promo\w*|mailed|exposed|contact\w*|cg"
+PLAIN_CONTROL = r"control|ctrl|hold.?out|kontroll|untreated|(^|[ _-])(hold|ctl|cg)$"
 CONTROL = rf"{PLAIN_CONTROL}|^c$|^none$|^no[ _-]|^not[ _-]"
-RESPONSE = rf"({GOOD_WORDS}|{meaning.BAD_WORDS}|outcome|target|renew|retain)\w*|exited"
-SALES = r"sales|spend|spent|revenue|amount|turnover|gmv|umsatz|\bvalue|\bamt|basket|donation"
+RESPONSE = rf"({GOOD_WORDS}|{meaning.BAD_WORDS}|outcome|target|renew|retain|upgrad|subscribed|booked|enrol)\w*|exited"
+SALES = r"sales|spend|spent|revenue|amount|turnover|gmv|umsatz|\bvalue|\bamt|^rev\b|basket|donation"
+WITHHELD = r"hold ?out|not?|non|untreated|suppress\w*|exclu\w*|withheld|cg"  # of a flag whose yes is control
+YEAR = r"(19|20)\d\d"
 SAMPLE = 20_000  # rows
 MOST_GROUPS = 12
 MOSTLY = 0.5
@@ -41,6 +43,7 @@ class Flag:
     merit: int
     marked: Flags  # the customers of control, or the responders
     control: str | None = None
+    evident: bool = True  # it may be taken without asking
 
 
 class Guesser:
@@ -67,8 +70,11 @@ class Guesser:
         values = sorted(self.values[name])
         plain = [value for value in values if re.search(PLAIN_CONTROL, value_key(value))]
         hinted = [value for value in values if re.search(CONTROL, value_key(value))]
-        marks_control = mentions(said, r"control|ctrl|hold ?out") and not mentions(said, r"test|treat\w*")
-        flagged = [value for value in values if value_key(value) in (YES if marks_control else NO)]
+        flag_values = NO
+        if mentions(said, WITHHELD) or mentions(said, "control|ctrl"):
+            says_both = mentions(said, r"test|treat\w*") and not mentions(said, WITHHELD)
+            flag_values = set() if says_both else YES
+        flagged = [value for value in values if value_key(value) in flag_values]
         control = next(iter(plain + hinted + flagged), None)
         if plain:
             merit = 5 if mentions(said, GROUP) else 4
@@ -78,7 +84,8 @@ class Guesser:
             merit = 2 if hinted else 1
         else:
             merit = 0
-        return Flag(name, merit, self._holding(name, {value_key(control)}), control)
+        evident = bool(plain) or means(name, f"{GROUP}|{WITHHELD}|ab|campaign|email|mail|assign\\w*|status|type")
+        return Flag(name, merit, self._holding(name, {value_key(control)}), control, evident)
 
     def groups(self) -> list[Flag]:
         """The best candidates for the group. Those that pick the same control customers count once."""
@@ -86,7 +93,7 @@ class Guesser:
         found.sort(key=lambda flag: (-flag.merit, len(self.said[flag.name])))
         best: list[Flag] = []
         for flag in found:
-            is_rival = flag.merit == found[0].merit or flag.merit >= 3
+            is_rival = flag.merit == found[0].merit or (flag.merit >= 3 and mentions(self.said[flag.name], GROUP))
             # Where a column marks all of a better one's control and more, it picks out one of the offers.
             is_new = not any(other.control is not None and flag.marked[other.marked].all() for other in best)
             if flag.merit and is_rival and is_new:
@@ -104,8 +111,13 @@ class Guesser:
             responded = self._holding(name, {str(meaning.good_value(name, keys)), *YES})
             mostly_blank = len(keys) == 2 and self.sample[name].null_count > MOSTLY * len(responded)
             closed_to_control = control.any() and responded.any() and not responded[control].any()
-            merit = 3 if "respon" in said else 2
-            if mostly_blank or closed_to_control or mentions(said, WINDOW) or meaning.sounds_bad(said):
+            merit = 3 if means(name, r"respon\w*") else 2
+            if (
+                mostly_blank
+                or closed_to_control
+                or mentions(said, f"{WINDOW}|{YEAR}|{TRAIT}")
+                or meaning.sounds_bad(said)
+            ):
                 merit = 1
             found.append(Flag(name, merit, responded))
         return sorted(found, key=lambda flag: (-flag.merit, -flag.marked.sum()))
@@ -133,9 +145,9 @@ class Guesser:
             said = self.said[name]
             named = bool(re.search(SALES, said)) and (spent.mean() < MANY_SPENDERS or len(said.split()) == 1)
             only_responders = bool(others.any() and spent.any() and not spent[others].any())
-            if response and spent.mean() >= MANY_SPENDERS and not only_responders:
+            if others.any() and spent[others].mean() > THIN:
                 named = False  # non-responders spent it too, so it is from before
-            merits[name] = 2 * named + only_responders
+            merits[name] = 2 * named + only_responders - (named and mentions(said, YEAR))
         best = max(merits.values(), default=0)
         return sorted((name for name in merits if best and merits[name] == best), key=len)
 
@@ -163,7 +175,7 @@ def guess_roles(data: Dataset, given: Roles | None = None) -> Roles:
     roles = given or Roles()
     guesser = Guesser(data)
     guessed: dict[str, str | None] = {}
-    if len(groups := guesser.groups()) == 1:
+    if len(groups := guesser.groups()) == 1 and groups[0].evident:
         guessed = {"group": groups[0].name, "control": groups[0].control}
     roles = _filled(roles, guessed)
     pairs = guesser.outcomes(roles)

@@ -6,19 +6,23 @@ import numpy as np
 
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.dataset import Dataset
-from uplift_engine.data.names import CUSTOMER, PLACE, means, mentions, words
+from uplift_engine.data.names import AMOUNT, CUSTOMER, PLACE, means, mentions, words
 
-ID_WORDS = {"id", "key", "uid", "uuid", "guid", "urn", "no", "nr", "nbr", "num", "number", "custid", "customerid"}
+ID_WORDS = {"id", "key", "uid", "uuid", "guid", "urn", "custid", "customerid"}
+NUMBER_WORDS = {"no", "nr", "nbr", "num", "number"}  # these also end the names of counts
 ROW_NUMBER = r"column|unnamed|index|idx|level|row|rownum|rowid|rownames?|obs|line|seq|record|x|v|var"
-NOT_A_CUSTOMER = rf"{PLACE}|orders?|transactions?|txn|invoice|basket|product|item|sku|session|event|coupon|phone|mobile"
+NOT_A_CUSTOMER = (
+    rf"{PLACE}|orders?|transactions?|txn|invoice|basket|product|item|sku|session|event|coupon|phone|mobile|cell"
+)
 HEAD = 20_000  # rows, enough to recognise an ID
 FEWEST_ROWS = 20
 MOSTLY_DISTINCT = 0.1  # the share of distinct values from which a column can be an ID, if customers repeat
+NEARLY_ALL_DISTINCT = 0.9
 
 
 def is_named_like_id(name: str) -> bool:
     said = words(name)
-    return "id" in said or bool(said and said[-1] in ID_WORDS)
+    return "id" in said or bool(said and said[-1] in ID_WORDS | NUMBER_WORDS)
 
 
 def is_id(data: Dataset, name: str) -> bool:
@@ -30,8 +34,9 @@ def is_id(data: Dataset, name: str) -> bool:
         return False
     distinct = len(head.unique()) / len(head)
     if is_named_like_id(name):
-        return bool(distinct > MOSTLY_DISTINCT)
-    if data.kind(name) != "number" or distinct < 1:
+        may_count = words(name)[-1] in NUMBER_WORDS and not mentions(name, f"{CUSTOMER}|{PLACE}|order|card")
+        return bool(distinct > (NEARLY_ALL_DISTINCT if may_count and data.kind(name) == "number" else MOSTLY_DISTINCT))
+    if data.kind(name) != "number" or distinct < 1 or mentions(name, f"{AMOUNT}|dttm|datetime|timestamp|ts"):
         return False
     values = numbers(head)
     counting = np.ptp(values) < 2 * data.rows or (np.diff(values) > 0).all()

@@ -17,6 +17,7 @@ FEWEST_EVENTS = 5  # so few can lie at a column's end by chance
 SMALLEST_RANGE = 20  # customers
 NEIGHBOURS = 50  # the customers just short of a range, who show whether it is reached by a step
 GRADUAL = 0.8  # a response rate beside a range where all respond, above which that range is reached gradually
+HALF_A_CENT = 0.005
 NEARLY_ALL = 0.95
 STRAY_DATES = 0.005  # the share of a column's dates that may lie after the campaign as slips
 PLACEHOLDER = 50 * 365  # days after the campaign from which a date stands for "never", as 9999-12-31 does
@@ -55,6 +56,14 @@ def later_share(days: Floats, sent_on: Floats) -> float:
     later = int(((delay > 0) & (delay < PLACEHOLDER)).sum())
     known = int((~np.isnan(days)).sum())
     return later / known if later >= max(FEWEST_EVENTS, STRAY_DATES * known) else 0.0
+
+
+def includes_the_sales(amounts: Floats, sales: Floats) -> bool:
+    """Whether an amount has the campaign's own sales in it: it is never less, and for first buyers it is the same."""
+    bought = sales > 0
+    gap = amounts[bought] - sales[bought]
+    first_buyers = np.unique(sales[bought][np.abs(gap) < HALF_A_CENT])
+    return len(first_buyers) >= SMALLEST_RANGE and not (gap < -HALF_A_CENT).any()
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,10 +141,10 @@ class Responses:
         silent, responders = self.counts[at]
         return bool(not responders and silent * np.log1p(-min(self.rate, NEARLY_ALL)) < CHANCE)
 
-    def is_a_step_to_responding(self) -> bool:
-        """Whether this is a flag such as `visited`, without which nobody responded.
+    def is_a_gate(self) -> bool:
+        """Whether this is a flag that is named like `visited`, without which nobody responded.
 
-        By its values it cannot be told from a flag for dormant customers, so its name must agree.
+        By its values alone, it cannot be told from a flag for dormant customers.
         """
         name = self.bins.column
         filled = np.flatnonzero(self.counts.any(axis=1))

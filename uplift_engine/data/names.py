@@ -5,16 +5,24 @@ import re
 OFFER = (
     r"treat\w*|trt|offers?|coupons?|discounts?|promo\w*|vouchers?|incentives?|creatives?|variants?|versions?|subject"
     r"|templates?|open(s|ed)?|click(s|ed)?|redeem\w*|redemptions?|bounced?|(un)?deliver\w*|reached|received|exposed"
-    r"|impressions?|sen[dt]|e?mailed|contacted|unsub\w*"
+    r"|impressions?|sen[dt]|mail|e?mailed|contacted|unsub\w*|calls?|called|attempts|scripts?|messages?|letters?|landing"
 )
-FUNNEL = r"visit(ed)?|open(ed)?|click(ed)?|redeemed|applied|application|engaged|viewed|started|cart|responded|quoted?"
-CHOSEN = r"eligib\w*|always|never|vip|priority|forced?|must|exempt\w*|seeds?|staff|segment|tier|opt|pref\w*|consent"
+# What a customer is, which may have decided who got the offer.
+TRAIT = (
+    r"eligib\w*|always|never|vip|priority|forced?|must|exempt\w*|seeds?|staff|segment|tier|opt|optin|optout|pref\w*"
+    r"|consent|permission|marketing|accepts|members?|club|holder|account|loyalty|decile|score|band|age|gender|active"
+    r"|country|region|store|branch|city|market|format|snapshot"
+)
+CELL = r"cell|code|keycode|campaign|segment|group|version|creative|variant|source|offer|treatment"
+RANDOM = r"rand\w*|ranuni|rnd|uniform|hash|bucket|digit"
+FUNNEL = r"visit(ed)?|open(ed)?|click(ed)?|redeemed|applied|application|viewed|started|responded|quoted?"
+AMOUNT = r"sales|spend|spent|revenue|rev|amount|amt|turnover|gmv|umsatz|value|basket|donation|balance|income|points"
 EARLIER = r"pre|prior|prev|previous|last|past|obs|history|hist|before|ly|py|lag|baseline"
 WINDOW = r"\d+ (d|w|m|y|days?|weeks?|wks?|months?|mths?|mos?|years?|yrs?)"
 RUNNING_TOTAL = r"lifetime|life time|total|to date|ytd|cum\w*|ever|all time|ltv"
 PLACE = (
     r"stores?|shops?|branch|outlet|site|location|market|dma|geo|city|town|region|territory|district|county|zip|zipcode"
-    r"|postcode|postal|household|hh|hhid|family|address|dealer|agent|advisor|school|cluster|route|restaurant|filiale"
+    r"|postcode|postal|household|hh|hhid|family|dealer|agent|advisor|school|cluster|route|depot|filiale"
 )
 CUSTOMER = r"cust\w*|clients?|members?|users?|persons?|donors?|subscribers?|accounts?|acct|contacts?|party|kunden?\w*"
 _FILLER = r"id|no|nr|num|number|code|name|flag|flg|ind|is|was|has|of|e|email|\d+"

@@ -92,8 +92,15 @@ class DesignOptions(Options):
     blank_response: Literal["no", "unknown"] | None = option(
         None,
         "A blank response is",
-        "By default such rows are left out, unless they are most of the rows or fall on one group.",
+        "By default such rows are left out, and without a response, blank sales are none. In doubt you are asked.",
         choices={"no": "No response", "unknown": "Unknown: leave the row out"},
+        advanced=True,
+    )
+    sales_nines: Literal["blank", "amount"] | None = option(
+        None,
+        "Sales such as -999 are",
+        "What it means where the lowest or highest sales are a row of nines, and repeat.",
+        choices={"blank": "A code for a blank", "amount": "An amount"},
         advanced=True,
     )
     accept_one_sided: bool = option(

@@ -121,8 +121,8 @@ def _keep_apart(fold: Ints, group: Ints, unit: Ints) -> list[Notice]:
     agreement, by_chance = (group[used] == group[earliest])[again].mean(), (np.bincount(group[used]) ** 2).sum()
     if agreement > (1 + by_chance / len(used) ** 2) / 2:
         raise UpliftError(
-            "Most validation rows are training customers in the same group again, so they cannot judge the models. "
-            "Validate on a random share of customers, or by k-fold."
+            "Most validation rows are training customers, or of their stores or households, in the same group again. "
+            "They cannot judge the models. Validate on a random share, or by k-fold."
         )
     text = (
         f"{count:,} validation rows have an ID of the training rows. They are kept, as their groups were drawn afresh."

@@ -12,6 +12,7 @@ from uplift_engine.data.customers import Customers, identities
 from uplift_engine.data.dataset import Dataset, value_key
 from uplift_engine.data.design.record import ExperimentDesign
 from uplift_engine.data.design.settle import Settled, settle
+from uplift_engine.data.options import Roles
 from uplift_engine.data.partition import partition
 from uplift_engine.data.patterns import matching, present
 from uplift_engine.data.predictors import choose
@@ -28,7 +29,7 @@ MOST_CAMPAIGNS = 200
 def prepare(data: Dataset, plan: "Plan", second: Dataset | None = None) -> Campaign:
     """The campaign in this data. All that only the user can settle about it is raised as one `Question`."""
     source = plan.source.source_column if len(data.source.paths) > 1 else None
-    settled = settle(data, plan.roles, source if source in data.names else None)
+    settled = settle(data, _for_main_file(plan.roles, data, second), source if source in data.names else None)
     main = settled.customers
     roles = main.roles
     predictors, left_out = choose(settled, _reserved(settled, plan, source))
@@ -38,7 +39,7 @@ def prepare(data: Dataset, plan: "Plan", second: Dataset | None = None) -> Campa
     whole = main.data
     design = settled.design
     if plan.validation.method == "file":
-        other = _second_file(settled, second, predictors)
+        other = _second_file(settled, second, plan.roles, predictors)
         files.append(other.customers)
         whole = _stacked(main, other.customers, predictors)
         design = _over_both(settled, other, whole)
@@ -64,8 +65,18 @@ def prepare(data: Dataset, plan: "Plan", second: Dataset | None = None) -> Campa
         predictors=tuple(predictors),
         left_out=left_out,
         partition=parts,
-        notices=(*(notice for file in files for notice in file.notices), *notices),
+        notices=(*dict.fromkeys(notice for file in files for notice in file.notices), *notices),
     )
+
+
+def _for_main_file(roles: Roles, data: Dataset, second: Dataset | None) -> Roles:
+    """The roles without the answers about columns that only the validation file has."""
+    answers = {}
+    for name in ("known_before", "known_after") if second else ():
+        given = getattr(roles, name)
+        elsewhere = set(present(second or data, given)) - set(present(data, given))
+        answers[name] = tuple(pattern for pattern in given if pattern not in elsewhere)
+    return roles.model_copy(update=answers)
 
 
 def _reserved(settled: Settled, plan: "Plan", source: str | None) -> dict[str, str]:
@@ -84,7 +95,7 @@ def _reserved(settled: Settled, plan: "Plan", source: str | None) -> dict[str, s
     return {name: reason for name, reason in reasons.items() if name and name in data.names}
 
 
-def _second_file(first: Settled, second: Dataset | None, predictors: list[str]) -> Settled:
+def _second_file(first: Settled, second: Dataset | None, given: Roles, predictors: list[str]) -> Settled:
     """The validation file's customers. It gets the same checks and answers, but has no say in the predictors."""
     main = first.customers
     if second is None:
@@ -95,7 +106,7 @@ def _second_file(first: Settled, second: Dataset | None, predictors: list[str]) 
         )
     own = {value_key(name): name for name in main.data.names}
     renamed = second.table.rename_columns([own.get(value_key(name), name) for name in second.names])
-    second = Dataset(renamed.select([name for name in renamed.column_names if name in main.data.names]), second.source)
+    second = Dataset(renamed, second.source)
     needed = {*predictors, *main.role_columns, first.design.unit_column} - {main.roles.date}
     if absent := [name for name in main.data.names if name in needed and name not in second.names]:
         raise UpliftError(f"The validation file has no column {listing(absent)}.")
@@ -104,8 +115,8 @@ def _second_file(first: Settled, second: Dataset | None, predictors: list[str]) 
         "date": roles.date if roles.date in second.names else None,
         "good": main.good,
         "unit": first.design.unit_column,
-        "known_before": present(second, roles.known_before),
-        "known_after": present(second, (*roles.known_after, *main.afterwards)),
+        "known_before": present(second, given.known_before),
+        "known_after": present(second, (*given.known_after, *main.afterwards)),
     }
     other = settle(second, roles.model_copy(update=answers), first=main)
     if other.customers.asks:

@@ -69,6 +69,7 @@ def _roles(project: Project, data: Dataset) -> Roles:
     answers = options.model_dump(include=set(DesignOptions.model_fields))
     answers["known_before"] = (*present(data, own.known_before), *options.known_before)
     answers["known_after"] = (*present(data, own.known_after), *options.known_after)
+    answers["cells"] = own.cells | options.cells
     columns = {role: named(data, getattr(own, role)) for role in ("id", "date", "campaign")}
     return Roles(**outcomes, **columns, **answers, good=options.good or own.good, pool=own.pool)
 

@@ -17,7 +17,7 @@ Drafted = TypeVar("Drafted", bound=Options)
 # Options that are hidden where the campaign lacks their outcome.
 NEEDS = dict.fromkeys(("targeting.margin", "test_plan.deviation", "test_plan.sales_uplift"), "sales")
 NEEDS |= dict.fromkeys(("targeting.value", "test_plan.rate", "test_plan.uplift", "roles.good"), "response")
-NEEDS["roles.blank_response"] = "response"
+NEEDS["roles.sales_nines"] = "sales"
 
 
 class Draft(QObject, Generic[Drafted]):

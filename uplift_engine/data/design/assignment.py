@@ -18,7 +18,7 @@ STATED_LEVEL = 0.1  # for a wave, or a column that the user named: weighting by 
 ASKED_SINGLY = 3  # columns. Any further ones share a question
 SETS_SHOWN = 3
 MOST_ONE_SIDED = 2 / 3  # the share of customers that can be left out without asking
-NOTABLE = 0.05  # the share left out from which the report warns
+NOTABLE = 0.05  # a share of customers, or a gap between shares, that is worth a mention
 
 
 @dataclass(eq=False)
@@ -117,14 +117,14 @@ def _how_it_differs(name: str, timing: Timing, assignment: Assignment) -> str:
         return f"The codes of '{name}' seem to form sets with different shares of control: {shown}{more}."
     one_sided = candidate.one_sided(treated.astype(np.intp))
     if one_sided.any():
-        side = "test" if treated[one_sided].mean() > 0.5 else "control"
+        side = {1: "test", 0: "control"}.get(treated[one_sided].mean(), "one group")
         start = f"Some values of '{name}', held by {one_sided.sum():,} customers, occur only in {side}."
         return f"{start} If they were known before, those customers have nobody to be compared with, and are left out."
     codes = candidate.pooled(len(treated) / 10 if candidate.ordered else 100)
     sizes = np.bincount(codes)
     shares = (np.bincount(codes, treated) / sizes.clip(1))[sizes >= min(100, sizes.max())]
     text = f"Test and control differ in '{name}' by more than chance"
-    if np.ptp(shares) < 0.01:
+    if np.ptp(shares) < NOTABLE:
         return f"{text}."
     return f"{text}: depending on it, from {shares.min():.0%} to {shares.max():.0%} of customers got an offer."
 

@@ -27,6 +27,10 @@ class Candidate:
     def of(cls, codes: Ints, count: int, ordered: bool) -> "Candidate":
         return cls(codes.astype(np.min_scalar_type(count)), count, ordered)
 
+    def sizes(self, treated: Flags) -> Ints:
+        """Each bin's control and test customers."""
+        return np.bincount(2 * self.codes.astype(np.intp) + treated, minlength=2 * self.count).reshape(-1, 2)
+
     def pooled(self, least: float) -> Ints:
         """Each row's bin, after thin ones are joined to hold about `least` rows: neighbours, if bins have an order."""
         sizes = np.bincount(self.codes, minlength=self.count)
@@ -57,8 +61,8 @@ class Candidate:
         return replace(self, codes=mean.round().astype(self.codes.dtype)[unit])
 
 
-def candidate(bins: Bins, rows: Ints, treated: Flags, sizes: Ints) -> Candidate:
-    """A column in bins. `sizes` holds each of its `bins`' control and test customers.
+def candidate(bins: Bins, rows: Ints, treated: Flags) -> Candidate:
+    """A column in bins.
 
     A category or a store's number keeps every value. A number's ends get bins of their own where only one group reaches
     them, as when the biggest spenders are never held out.
@@ -67,9 +71,10 @@ def candidate(bins: Bins, rows: Ints, treated: Flags, sizes: Ints) -> Candidate:
     column = bins.data.table[name]
     is_code = bins.data.kind(name) == "number" and (is_named_like_id(name) or means(name, PLACE))
     if bins.edges is None or is_code:
-        codes = codes_of(column)[rows]
-        blank = codes.max() + 1
-        return Candidate.of(np.where(codes < 0, blank, codes), blank + 1, ordered=False)
+        value = codes_of(column)[rows]
+        blank = value.max() + 1
+        return Candidate.of(np.where(value < 0, blank, value), blank + 1, ordered=False)
+    sizes = Candidate(bins.codes, bins.count, ordered=True).sizes(treated)
     blank = bins.count - 1
     lowest_end = 0
     highest_end = bins.count

@@ -8,6 +8,7 @@ import pyarrow as pa
 from uplift_engine.data.columns import codes_of, numbers
 from uplift_engine.data.customers import ROLES, Customers
 from uplift_engine.data.dataset import Dataset, value_key
+from uplift_engine.data.design.chance import falls_unevenly
 from uplift_engine.data.names import means, mentions
 from uplift_engine.data.options import Roles
 from uplift_engine.data.readers.limits import check_size
@@ -15,8 +16,9 @@ from uplift_engine.messages import Notice, UpliftError, listing
 from uplift_engine.questions import Answer, Ask
 from uplift_engine.records import Floats
 
-COUNT = r"count|counts|cnt|n|customers|people|members|size|volume|records|rows|nobs"
-WEIGHT = r"weights?|wt|wgt|sampl\w*|sampling ?weight"
+COUNT = r"count|counts|cnt|n|customers|nobs"
+WEIGHT = r"weights?|wt|wgt|expansion|sampl\w*"
+SAMPLED_SHARE = r"rate|prob\w*|fraction"  # of a column that holds one over the weight
 WIDEST_TABLE = 20  # columns. A table that crosses more than this would have a row for each customer anyway
 EXPECTED_TWINS = 15  # pairs of identical rows that chance would give, from which a lack of them shows a table of counts
 FEW_WEIGHTS = 20  # distinct values. A body weight has more, and a sampling weight has one per stratum
@@ -68,6 +70,8 @@ def count_question(data: Dataset, roles: Roles) -> Ask | None:
             if roles.sales and roles.response:
                 text += f" '{roles.sales}' could not be used, since totals do not show how customers differ."
                 changes["sales"] = ""
+            elif roles.sales:
+                text += " It would need a response, since totals of sales do not show how customers differ."
             yes = Answer(label=f"Yes, '{name}' counts customers", changes=changes)
             return Ask(code="counts", text=text, columns=(name,), answers=(yes, EACH_ROW_A_CUSTOMER))
     return None
@@ -83,6 +87,9 @@ def expanded(data: Dataset, roles: Roles, column: str) -> Dataset:
             "Use a response, or a file with a row for each customer."
         )
     counts = numbers(data.table[column])
+    if "_TYPE_" in data.names and data.kind("_TYPE_") == "number":  # SAS's lower types are subtotals
+        kinds = numbers(data.table["_TYPE_"])
+        counts = counts * (kinds == kinds.max())
     check_size(f"Counted by '{column}', {data.source.name or 'the data'}", int(counts.sum()), len(data.names))
     rows = np.repeat(np.arange(data.rows), counts.astype(np.intp))
     table = data.table.take(rows)
@@ -99,7 +106,21 @@ def _weights(data: Dataset, name: str) -> Floats | None:
     if data.kind(name) != "number":
         return None
     values = numbers(data.table[name])
-    return values if (values > 0).all() else None
+    if not (values > 0).all():
+        return None
+    return 1 / values if mentions(name, SAMPLED_SHARE) else values
+
+
+def _could_be_a_sampling_weight(found: Customers, name: str, weights: Floats) -> bool:
+    """Whether the weights vary within a group, and either are named for a sample or follow the outcome."""
+    weights = weights[found.rows]
+    group = found.group[found.rows]
+    if all(np.ptp(weights[group == number]) == 0 for number in np.unique(group)):
+        return False
+    if mentions(name, r"sampl\w*"):
+        return True
+    heavier = weights > weights.min()
+    return len(np.unique(weights)) <= FEW_WEIGHTS and falls_unevenly(heavier, found.events()[0].astype(np.intp))
 
 
 def apply_sampling_weight(found: Customers) -> None:
@@ -113,11 +134,10 @@ def apply_sampling_weight(found: Customers) -> None:
     if found.roles.row or found.roles.count:
         return
     for name in data.names:
-        if name in found.role_columns or not means(name, WEIGHT) or (weights := _weights(data, name)) is None:
+        if name in found.role_columns or not mentions(name, WEIGHT) or (weights := _weights(data, name)) is None:
             continue
-        distinct = len(np.unique(weights))
-        if distinct > 1 and (distinct <= FEW_WEIGHTS or mentions(name, r"sampl\w*")):
-            text = f"Is this a sample, in which '{name}' says how many customers a row stands for?"
+        if _could_be_a_sampling_weight(found, name, weights):
+            text = f"Is this a sample, in which '{name}' shows how many customers a row stands for?"
             text += " Without its weights, a sample that favours responders overstates the uplift."
             yes = Answer(label=f"Yes, '{name}' is a sampling weight", changes={"weight": name})
             found.asks.append(Ask(code="weight", text=text, columns=(name,), answers=(yes, EACH_ROW_A_CUSTOMER)))

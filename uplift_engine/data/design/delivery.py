@@ -9,11 +9,13 @@ from uplift_engine.data.filters import meets
 from uplift_engine.data.meaning import NO, YES
 from uplift_engine.data.names import means, mentions
 from uplift_engine.data.options import RowFilter
+from uplift_engine.data.patterns import named_singly
+from uplift_engine.messages import Notice
 from uplift_engine.records import Flags
 
 REACHED = r"delivered|reached|received|exposed|sent|e?mailed|contacted|treated"
-MISSED = r"bounced?|undeliver\w*|unreached|unreachable|not|failed|returned|nixie"
-DELIVERY = r"hard|soft|delivery|status|mail|offer|actually|sms|letter"
+MISSED = rf"bounced?|undeliver\w*|unreach\w*|nixie|not ({REACHED})|delivery failed|failed delivery|returned mail"
+DELIVERY = r"hard|soft|delivery|status|mail|offer|actually|sms|letter|not|failed|returned"
 NEARLY_ALL = 0.995  # the share reached from which the two effects are the same
 TOO_FEW = 0.02  # the share reached under which dividing by it says nothing
 
@@ -43,6 +45,21 @@ def _reached_by_filter(found: Customers, condition: RowFilter) -> Flags | None:
     meeting = meets(found.data, condition, strict=False)
     in_control = meeting[found.group == 0]
     return meeting & (found.group > 0) if in_control.all() or not in_control.any() else None
+
+
+def return_the_missed(found: Customers) -> None:
+    """Move back to test the customers who were counted as control because the offer did not reach them."""
+    if len(found.names) > 2:
+        return
+    for name in sorted(named_singly(found.data, found.roles.known_after)):
+        if not is_about_delivery(name) or not mentions(name, MISSED):
+            continue
+        codes, labels = levels(found.data.table[name])
+        missed = np.array([*(value_key(label) in YES for label in labels), False])[codes] & (found.group >= 0)
+        if missed.any() and not found.group[missed].any():
+            found.group = np.where(missed, 1, found.group)
+            text = f"By '{name}', the offer went to {missed.sum():,} control customers, so they count as test."
+            found.notices.append(Notice(code="missed-in-control", text=text, level="warning"))
 
 
 def reach(found: Customers, unapplied: list[RowFilter]) -> tuple[str | None, dict[str, float]]:

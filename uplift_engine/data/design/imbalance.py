@@ -9,10 +9,9 @@ from scipy.special import chdtrc
 
 from uplift_engine.compiled import in_parallel
 from uplift_engine.data.design.candidates import Candidate
-from uplift_engine.data.design.chance import LEVEL
+from uplift_engine.data.design.chance import LEVEL, THINNEST
 from uplift_engine.records import Flags, Floats, Ints
 
-THINNEST = 5  # the variance of a bin's count under which the chi-square curve does not hold
 TENTHS = 10
 TELLING = 0.05  # the p up to which a column is named as part of a difference that only all together show
 BLOCK = 20_000  # rows multiplied at a time

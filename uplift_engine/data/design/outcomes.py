@@ -9,6 +9,7 @@ from uplift_engine.data.customers import Customers
 from uplift_engine.data.dataset import value_key
 from uplift_engine.data.design.cells import strata_of_cells
 from uplift_engine.data.guess import PLAIN_CONTROL, response_candidates
+from uplift_engine.data.names import mentions
 from uplift_engine.messages import Notice, counted, listing
 from uplift_engine.questions import Answer, Ask
 from uplift_engine.records import Ints
@@ -16,10 +17,20 @@ from uplift_engine.validation.claims import claimed_sign
 from uplift_engine.validation.differences import difference
 from uplift_engine.validation.sample import Sample
 
-NEXT_TO_NONE = 0.001  # the share without a purchase that full refunds and slips leave in a file of buyers
+# The share without a purchase that full refunds leave in a file of buyers. Staying on can be commoner than buying.
+NEXT_TO_NONE = {"sales": 0.02, "response": 0.001}
 MANY_LOSSES = 0.2  # the share of negative amounts from which an outcome is a profit rather than a purchase
-EXPECTED_RESPONDERS = 15  # in control at the test group's rate, from which their absence is no chance
+EXPECTED_RESPONDERS = 10  # in control at the test group's rate, from which their absence is no chance
 PASSED_ON = 0.05  # the part of that number who may have used a coupon that was not theirs
+USING_THE_OFFER = r"redeem\w*|redemption|coupon|voucher|code|click(ed|s)?|open(ed|s)?|attributed"
+NAMED_EXPECTED_RESPONDERS = 3  # the same two, for an outcome that is named like using the offer
+NAMED_PASSED_ON = 0.25
+NUMBERED_CONTROL = r"(c|cg|h|ho)[ _-]?\d+"
+
+
+def _is_named_like_control(value: str, control: str) -> bool:
+    is_numbered = all(re.fullmatch(NUMBERED_CONTROL, value_key(one)) for one in (value, control))
+    return is_numbered or bool(re.search(PLAIN_CONTROL, value_key(value)))
 
 
 def ask_about_groups(found: Customers) -> None:
@@ -28,12 +39,12 @@ def ask_about_groups(found: Customers) -> None:
     column = str(roles.group)
     if roles.offers:
         return
-    if controls := [name for name in found.offers if re.search(PLAIN_CONTROL, value_key(name))]:
+    if controls := [name for name in found.offers if _is_named_like_control(name, found.names[0])]:
         others = tuple(name for name in found.offers if name not in controls)
         if others:
             text = f"By its name, {listing(controls)} of '{column}' is a control group too. Is it?"
             merged: dict[str, str | tuple[str, ...]] = {"also_control": tuple(controls)}
-            if strata_of_cells([found.names[0], *controls], others):
+            if strata_of_cells(column, [found.names[0], *controls], others):
                 text += " Each cell would be compared with its own control, as one offer."
                 merged["pool"] = "true"
             answers = (
@@ -60,11 +71,13 @@ def ask_if_only_buyers(found: Customers) -> None:
     roles = found.roles
     if roles.all_customers:
         return
-    values = next(iter(found.outcomes.values()))[found.rows]
-    if (values == 0).mean() > NEXT_TO_NONE or (values < 0).mean() > MANY_LOSSES:
+    values = found.outcomes[roles.outcomes[0]][found.rows]
+    if (values == 0).mean() > NEXT_TO_NONE[roles.outcomes[0]] or (values < 0).mean() > MANY_LOSSES:
         return
     column = str(roles.response or roles.sales)
-    text = f"Everyone has responded by '{column}'." if roles.response else f"Nobody has zero sales in '{column}'."
+    text = (
+        f"Everyone has responded by '{column}'." if roles.response else f"Next to nobody has zero sales in '{column}'."
+    )
     text += " Does the file hold only those who bought? It then gives the overall effect once the groups' sizes are"
     text += " known, but a model needs a file of all customers."
     sizes = {f"group_sizes.{name}": f"Customers in '{name}'" for name in found.names}
@@ -75,9 +88,12 @@ def ask_if_only_buyers(found: Customers) -> None:
     found.asks.append(Ask(code="only-buyers", text=text, columns=(column,), answers=answers))
 
 
-def _control_cannot(happened: Ints, group: Ints) -> bool:
+def _control_cannot(name: str, happened: Ints, group: Ints) -> bool:
     expected = happened[group > 0].mean() * (group == 0).sum()
-    return bool(expected >= EXPECTED_RESPONDERS and happened[group == 0].sum() <= PASSED_ON * expected)
+    in_control = happened[group == 0].sum()
+    if mentions(name, USING_THE_OFFER):
+        return bool(expected >= NAMED_EXPECTED_RESPONDERS and in_control <= NAMED_PASSED_ON * expected)
+    return bool(expected >= EXPECTED_RESPONDERS and in_control <= PASSED_ON * expected)
 
 
 def ask_if_control_can_respond(found: Customers) -> None:
@@ -86,7 +102,7 @@ def ask_if_control_can_respond(found: Customers) -> None:
     rows = found.rows
     group = found.group[rows]
     happened = {outcome: (values[rows] != 0).astype(np.intp) for outcome, values in found.outcomes.items()}
-    closed = [outcome for outcome in happened if _control_cannot(happened[outcome], group)]
+    closed = [outcome for outcome in happened if _control_cannot(getattr(roles, outcome), happened[outcome], group)]
     if not closed:
         return
     columns = tuple(getattr(roles, outcome) for outcome in closed)
@@ -102,7 +118,7 @@ def ask_if_control_can_respond(found: Customers) -> None:
         "that both groups can have, such as any purchase: add one to the file, and choose it (--response COL)."
     )
     dropped: dict[str, str | tuple[str, ...]] = dict.fromkeys(closed, "")
-    others = [name for name in response_candidates(found.data, roles) if name not in columns]
+    others = [name for name in response_candidates(found.data, roles) if name not in found.role_columns]
     found.afterwards |= dict.fromkeys(others, "it may be the outcome")
     answers = [
         Answer(label=f"No, use '{name}'", changes=dropped | {"response": name, "known_after": columns})

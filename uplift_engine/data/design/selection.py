@@ -4,12 +4,12 @@ import numpy as np
 
 from uplift_engine.data.columns import numbers
 from uplift_engine.data.customers import Customers
-from uplift_engine.data.design.chance import falls_unevenly, shares_by_group
+from uplift_engine.data.design.chance import FEWEST_MARKED, falls_unevenly, shares_by_group
 from uplift_engine.data.design.delivery import is_about_delivery
 from uplift_engine.data.filters import meets
 from uplift_engine.data.options import RowFilter
-from uplift_engine.data.patterns import matching
-from uplift_engine.messages import Notice, counted
+from uplift_engine.data.patterns import matching, named_singly
+from uplift_engine.messages import Notice
 from uplift_engine.questions import Answer, Ask
 from uplift_engine.records import Flags
 
@@ -35,7 +35,7 @@ def apply_filters(found: Customers, waves: list[str], strict: bool) -> list[RowF
     """
     data = found.data
     roles = found.roles
-    before = matching(data, roles.known_before) | {*waves, roles.group, roles.id, roles.unit}
+    before = named_singly(data, roles.known_before) | {*waves, roles.group, roles.id, roles.unit}
     after = matching(data, roles.known_after)
     unapplied = []
     for condition in roles.filters:
@@ -72,39 +72,47 @@ def _filter_question(found: Customers, condition: RowFilter, column: str, failin
     return Ask(code="uneven-filter", text=text, columns=(column,), answers=answers)
 
 
-def leave_out_blank_responses(found: Customers) -> None:
-    column = found.roles.response
-    if not column:
-        return
-    blank = np.isnan(found.outcomes["response"])
-    share = blank[found.rows].mean() if len(found.rows) else 0
-    uneven = _is_uneven(found, blank)
-    if found.roles.blank_response or not (uneven or share > MOST_BLANKS):
+def _blanks_bought_nothing(found: Customers, blank: Flags) -> bool:
+    """Whether every blank response has sales of zero, as no random part of the customers would."""
+    if not found.roles.sales:
+        return False
+    sales = numbers(found.data.table[found.roles.sales])[found.rows]
+    blank = blank[found.rows]
+    expected = blank.sum() * (sales[~blank] > 0).sum() / max((~blank).sum(), 1)
+    return bool(expected >= FEWEST_MARKED and (sales[blank] == 0).all())
+
+
+def _blank_sales_are_doubtful(found: Customers, blank: Flags) -> bool:
+    """Whether a group has both blanks and zeros, so that the two may differ, and more blanks than another group."""
+    zero = (found.outcomes["sales"] == 0) & ~blank
+    counts = (np.bincount(found.group[found.rows], own[found.rows], len(found.names)) for own in (blank, zero))
+    return bool((np.minimum(*counts) >= FEWEST_MARKED).any()) and _is_uneven(found, blank)
+
+
+def leave_out_blank_outcomes(found: Customers) -> None:
+    """A blank response is unknown, and without a response, blank sales are none. Where that is doubtful, ask."""
+    roles = found.roles
+    column = str(roles.response or roles.sales)
+    if roles.response:
+        blank = np.isnan(found.outcomes["response"])
+        is_common = blank[found.rows].sum() > MOST_BLANKS * len(found.rows)
+        doubtful = _is_uneven(found, blank) or is_common or _blanks_bought_nothing(found, blank)
+    else:
+        blank = np.isnan(numbers(found.data.table[column]))
+        doubtful = _blank_sales_are_doubtful(found, blank)
+    if doubtful and not roles.blank_response:
+        found.asks.append(_blank_question(found, column, blank))
+        if roles.response:
+            found.outcomes["response"] = np.nan_to_num(found.outcomes["response"])
+    elif roles.response or roles.blank_response == "unknown":
         found.leave_out(blank, "blank-response", f"'{column}' is blank")
-        return
-    whom = _extremes(found, blank) if uneven else f"{share:.0%} of customers"
-    text = f"'{column}' is blank for {whom}, so leaving those rows out could distort the uplift. What is a blank?"
+
+
+def _blank_question(found: Customers, column: str, blank: Flags) -> Ask:
+    whom = _extremes(found, blank) if _is_uneven(found, blank) else f"{blank[found.rows].mean():.0%} of customers"
+    text = f"'{column}' is blank for {whom}, and the uplift depends on what that means. What is a blank?"
     answers = (
         Answer(label="No response", changes={"blank_response": "no"}),
         Answer(label="Unknown, so leave those rows out", changes={"blank_response": "unknown"}),
     )
-    found.asks.append(Ask(code="blank-response", text=text, columns=(column,), answers=answers))
-    found.outcomes["response"] = np.nan_to_num(found.outcomes["response"])
-
-
-def note_sales(found: Customers) -> None:
-    """Count the sales that are blank or negative."""
-    column = found.roles.sales
-    if not column:
-        return
-    values = found.outcomes["sales"][found.rows]
-    blank = np.isnan(numbers(found.data.table[column]))[found.rows]
-    unknown = np.isnan(values)
-    kinds = {
-        "blank-sales": (blank & ~unknown, f"'{column}' is blank, which counts as no sales,"),
-        "unknown-sales": (unknown, f"Other responders stand in where a responder's '{column}' is blank, which is"),
-        "returns": (values < 0, f"'{column}' is negative, which counts as a return,"),
-    }
-    for code, (rows, text) in kinds.items():
-        if rows.any():
-            found.notices.append(Notice(code=code, text=f"{text} in {counted(int(rows.sum()), 'row')}."))
+    return Ask(code="blank-response", text=text, columns=(column,), answers=answers)

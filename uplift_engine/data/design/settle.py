@@ -6,14 +6,14 @@ import numpy as np
 
 from uplift_engine.data.customers import Customers, combined, customers, identities, spelled
 from uplift_engine.data.dataset import Dataset
-from uplift_engine.data.design import counts, outcomes, repeats, selection
+from uplift_engine.data.design import amounts, counts, outcomes, repeats, selection
 from uplift_engine.data.design.assignment import even_out
-from uplift_engine.data.design.chance import switching
-from uplift_engine.data.design.delivery import reach
-from uplift_engine.data.design.record import ExperimentDesign
+from uplift_engine.data.design.chance import REDRAWN, switching
+from uplift_engine.data.design.delivery import reach, return_the_missed
+from uplift_engine.data.design.record import ExperimentDesign, Row
 from uplift_engine.data.design.timing import Timing, timing_of
 from uplift_engine.data.design.units import find_unit
-from uplift_engine.data.design.waves import campaign_date, wave_columns, wave_of
+from uplift_engine.data.design.waves import Waves, campaign_date, leave_out_earlier_periods, wave_columns
 from uplift_engine.data.guess import role_questions
 from uplift_engine.data.options import Roles
 from uplift_engine.messages import Notice, UpliftError
@@ -29,7 +29,6 @@ class Settled:
     design: ExperimentDesign
     timing: Timing
     date: str | None  # the campaign's, chosen or evident
-    wave: Ints  # a code per row
 
 
 def settle(data: Dataset, roles: Roles, source: str | None = None, first: Customers | None = None) -> Settled:
@@ -50,6 +49,7 @@ def settle(data: Dataset, roles: Roles, source: str | None = None, first: Custom
 
 
 def _settled(data: Dataset, roles: Roles, asks: list[Ask], source: str | None, first: Customers | None) -> Settled:
+    # Who is in the file, and in which group.
     if ask := counts.count_question(data, roles):
         asks.append(ask)
         roles = roles.changed(ask.answers[0].changes)
@@ -58,34 +58,27 @@ def _settled(data: Dataset, roles: Roles, asks: list[Ask], source: str | None, f
     found = customers(data, roles, asks, first)
     outcomes.ask_about_groups(found)
     counts.apply_sampling_weight(found)
+    return_the_missed(found)
+    amounts.clean_sales(found)
 
-    date = roles.date or campaign_date(data)
-    waves = wave_columns(found, [name for name in (roles.campaign, date, source) if name])
-    wave = wave_of(data, waves)
-    repeats.take_repeating_id(found, wave)
-    unapplied = selection.apply_filters(found, waves, strict=first is None)
-    selection.leave_out_blank_responses(found)
-    found.require_groups()
-    repeats.leave_out_both_groups(found, wave)
-    found.require_groups()
-    row = repeats.merge_repeats(found, wave)
-    selection.note_sales(found)
-    if roles.count:
-        row = "count"
-    if roles.group_sizes:
-        counts.add_non_buyers(found)
-        row = "buyer"
-        wave = np.zeros(found.data.rows, np.intp)
-    else:
-        outcomes.ask_if_only_buyers(found)
-    found.require_groups()
-    outcomes.ask_if_control_can_respond(found)
+    # Which rows count, and what each is.
+    waves = _waves(found, source)
+    unapplied = selection.apply_filters(found, waves.columns, strict=first is None)
+    selection.leave_out_blank_outcomes(found)
+    row = _one_row_each(found, waves)
+    if row == "buyer":
+        waves = Waves.of(found.data, [], None)
 
-    unit_column = roles.unit or (None if row in ("count", "buyer") else find_unit(found, wave))
+    # What was drawn, and with what chance.
+    unit_column = roles.unit or (None if row in ("count", "buyer") else find_unit(found, waves.code))
+    if unit_column and not roles.unit and repeats.take_key_for_id(found, unit_column):
+        row = repeats.merge_repeats(found, waves.code)
+        unit_column = find_unit(found, waves.code)
     unit = identities(found.data.table[unit_column]) if unit_column else found.customer
-    timing = timing_of(found, waves, wave, unit_column, date)
-    strata = even_out(found, timing, _draws(found, unit, wave))
+    timing = timing_of(found, waves, unit_column)
+    strata = even_out(found, timing, _draws(found, unit, waves.code))
     found.require_groups()
+
     reached_column, reached = reach(found, unapplied)
     design = ExperimentDesign(
         weight=found.weight,
@@ -104,7 +97,35 @@ def _settled(data: Dataset, roles: Roles, asks: list[Ask], source: str | None, f
     if unit_column and unit is not None:
         _note_units(found, unit_column, unit)
     repeats.note_repeats(found)
-    return Settled(found, design, timing, date, wave)
+    return Settled(found, design, timing, waves.date)
+
+
+def _waves(found: Customers, source: str | None) -> Waves:
+    """The file's waves. The customers' IDs are settled on the way, since each helps to tell the other."""
+    data = found.data
+    date = found.roles.date or campaign_date(data)
+    waves = Waves.of(data, wave_columns(found, [name for name in (found.roles.campaign, date, source) if name]), date)
+    leave_out_earlier_periods(found, waves.columns)
+    repeats.take_repeating_id(found, waves.code)
+    repeats.forget_placeholder_id(found)
+    if waves.columns and repeats.waves_are_the_orders(found):
+        return Waves.of(data, [], None if date in waves.columns else date)
+    return waves
+
+
+def _one_row_each(found: Customers, waves: Waves) -> Row:
+    """Give each customer one row in each wave, check their outcomes, and say what a row of the file was."""
+    found.require_groups()
+    repeats.leave_out_both_groups(found, waves.code)
+    found.require_groups()
+    row = repeats.merge_repeats(found, waves.code)
+    amounts.note_sales(found)
+    if found.roles.group_sizes:
+        counts.add_non_buyers(found)
+        return "buyer"
+    outcomes.ask_if_only_buyers(found)
+    outcomes.ask_if_control_can_respond(found)
+    return "count" if found.roles.count else row
 
 
 def _draws(found: Customers, unit: Ints | None, wave: Ints) -> Ints | None:
@@ -113,7 +134,7 @@ def _draws(found: Customers, unit: Ints | None, wave: Ints) -> Ints | None:
     if unit is None or np.bincount(unit[rows]).max() == 1:
         return None
     treated = found.group[rows] > 0
-    if switching(unit[rows], treated, wave[rows]) > repeats.REDRAWN:
+    if switching(unit[rows], treated, wave[rows]) > REDRAWN:
         return None
     in_both = (np.bincount(unit[rows], treated) > 0) & (np.bincount(unit[rows], ~treated) > 0)
     draws = combined(unit[rows], wave[rows]) if in_both.any() else unit[rows]

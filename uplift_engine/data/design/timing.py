@@ -4,7 +4,7 @@ Every column is looked at, whether or not it may be a predictor. One that is not
 driven who got the offer, and goes to the check on assignment.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,16 +14,18 @@ from uplift_engine.data.bins import Bins, binned
 from uplift_engine.data.columns import levels, numbers
 from uplift_engine.data.customers import Customers, combined
 from uplift_engine.data.dataset import value_key
+from uplift_engine.data.design.apart import apart_question, is_named_like_the_offer, is_the_draw, is_the_offers
 from uplift_engine.data.design.candidates import Candidate, candidate
 from uplift_engine.data.design.cells import strata_of_cells
-from uplift_engine.data.ids import is_id
-from uplift_engine.data.names import CHOSEN, OFFER, is_earlier, mentions, words
+from uplift_engine.data.design.chance import differs_within
+from uplift_engine.data.design.waves import Waves
+from uplift_engine.data.ids import is_id, is_named_like_id
+from uplift_engine.data.names import AMOUNT, FUNNEL, means, mentions
 from uplift_engine.data.patterns import matching, named_singly
-from uplift_engine.messages import listing
 from uplift_engine.questions import Answer, Ask
-from uplift_engine.records import Flags, Ints
 
 BINS = 60
+ID_RANGES = 20
 DESCRIBES_THE_OFFER = "it describes the offer"
 SAID_AFTERWARDS = "you said that it was known only after the campaign"
 
@@ -49,7 +51,7 @@ class Column:
     afterwards: bool = False
     candidate: Candidate | None = None
     gives_away: bool = False
-    only_in_test: bool = False  # no pattern confirms such a column, since it may as well describe the offer
+    needs_naming: bool = False  # no pattern confirms it, as where it may as well describe the offer
     cells: dict[str, str] | None = None  # for a cell code, each code's stratum
     question: Ask | None = None
     doubt: Ask | None = None
@@ -58,20 +60,22 @@ class Column:
 class Examiner:
     """Looks at one column after another of a file whose rows are settled."""
 
-    def __init__(self, found: Customers, waves: list[str], wave: Ints, unit: str | None, date: str | None) -> None:
+    def __init__(self, found: Customers, waves: Waves, unit: str | None) -> None:
         self.found = found
         self.data = found.data
         self.rows = found.rows
         self.group = found.group[self.rows]
         self.treated = self.group > 0
         self.events = found.events()
-        self.wave = wave[self.rows]
+        self.wave = waves.code[self.rows]
         self.unit = unit
-        self.sent_on = numbers(self.data.table[date])[self.rows] if date and self.data.kind(date) == "date" else None
-        self.date = date
+        self.date = waves.date
+        self.sent_on = None
+        if self.date and self.data.kind(self.date) == "date":
+            self.sent_on = numbers(self.data.table[self.date])[self.rows]
         self.said_after = matching(self.data, found.roles.known_after)
         self.said_before = matching(self.data, found.roles.known_before)
-        self.stated = named_singly(self.data, found.roles.known_before) | set(waves)
+        self.stated = named_singly(self.data, found.roles.known_before) | set(waves.columns)
 
     def examine(self, name: str) -> Column:
         if name in self.said_after and name not in self.stated:
@@ -81,28 +85,55 @@ class Examiner:
         if name == self.unit:
             return Column("it names what was drawn")
         if name not in self.stated and is_id(self.data, name):
-            return Column("it is an ID")
+            return self._as_filled_or_blank(name, "it is an ID")
         if self.data.kind(name) == "text":
-            return Column("it is free text, with a different value for most customers")
+            return self._as_filled_or_blank(name, "it is free text, with a different value for most customers")
         bins = binned(self.data, name, self.rows, BINS, least=1)
-        sizes = np.bincount(2 * bins.codes + self.treated, minlength=2 * bins.count).reshape(-1, 2)
+        return self._in_bins(bins, candidate(bins, self.rows, self.treated))
+
+    def _in_bins(self, bins: Bins, binned_column: Candidate) -> Column:
+        name = bins.column
+        sizes = binned_column.sizes(self.treated)
         if reason := leaks.nearly_constant(sizes):
             return Column(reason)
         if leaks.tells_groups_apart(sizes):
-            return self._apart(name, sizes)
+            return self._apart(name, binned_column)
         only_in_test = np.count_nonzero(sizes[:, 0]) == 1
-        if only_in_test and name not in self.stated and self._is_the_offers(name, bins):
+        if (
+            only_in_test
+            and name not in self.stated
+            and (is_named_like_the_offer(name) or self._follows_the_group(bins))
+        ):
             return Column(f"it is the same for all of control, so {DESCRIBES_THE_OFFER}", afterwards=True)
-        return self._against_the_outcome(bins, candidate(bins, self.rows, self.treated, sizes), only_in_test)
+        return self._against_the_outcome(bins, binned_column, only_in_test)
 
-    def _is_the_offers(self, name: str, bins: Bins) -> bool:
-        """For a column that varies only in test. By its values alone, a coupon cannot be told from a VIP flag."""
+    def _as_filled_or_blank(self, name: str, unfit: str) -> Column:
+        """An address is no predictor, but those who have none may all have landed in control."""
+        blank = self.data.table[name].is_null().to_numpy()[self.rows]
+        if not blank.any():
+            return Column(unfit)
+        bins = Bins(self.data, name, 2 * blank.astype(np.intp), labels=("filled",))
+        column = self._in_bins(bins, Candidate.of(bins.codes, bins.count, ordered=False))
+        return replace(column, unfit=unfit, doubt=None)
+
+    def id_order(self) -> Candidate | None:
+        """The customers' IDs in ranges, if the outcome changes along them, as it does where older IDs are lower.
+
+        Otherwise their order cannot bias anything, and files are often numbered group by group.
+        """
+        customer = self.found.customer
+        if customer is None or self.found.roles.id in self.said_after or self.unit:
+            return None
+        ranges = customer[self.rows] * ID_RANGES // (customer.max() + 1)
+        ranges[self.data.table[self.found.roles.id].is_null().to_numpy()[self.rows]] = ID_RANGES
+        if differs_within(ranges, self.events[0], combined(self.wave, self.group)):
+            return Candidate.of(ranges, ID_RANGES + 1, ordered=True)
+        return None
+
+    def _follows_the_group(self, bins: Bins) -> bool:
+        """Whether each offer has one value, as with a discount that one of them lacks."""
         values_per_group = np.bincount(np.unique(self.group * bins.count + bins.codes) // bins.count)
-        if (values_per_group == 1).all():
-            return True
-        stem = words(str(self.found.roles.group))[:1]
-        like_the_group = bool(stem) and len(stem[0]) > 3 and name.lower().startswith(stem[0][:5])
-        return (like_the_group or mentions(name, OFFER)) and not mentions(name, CHOSEN) and not is_earlier(name)
+        return bool((values_per_group == 1).all())
 
     def _against_the_outcome(self, bins: Bins, binned_column: Candidate, only_in_test: bool) -> Column:
         name = bins.column
@@ -112,8 +143,13 @@ class Examiner:
             return Column(reason, afterwards=not is_stated, candidate=binned_column, gives_away=not is_stated)
         if is_stated:
             return Column(candidate=binned_column)
-        if any(table.is_a_step_to_responding() for table in tables):
+        is_a_gate = any(table.is_a_gate() for table in tables)
+        if is_a_gate and means(name, FUNNEL):
             return Column("nobody responded without it, so it seems to follow the offer", afterwards=True)
+        sales = self.found.outcomes.get("sales")
+        is_an_amount = self.data.kind(name) == "number" and mentions(name, AMOUNT)
+        if is_an_amount and sales is not None and leaks.includes_the_sales(numbers(self.data.table[name]), sales):
+            return Column("it includes the campaign's own sales, so it is known only afterwards", afterwards=True)
         if self.sent_on is not None and name != self.date and self.data.kind(name) == "date":
             days = numbers(self.data.table[name])[self.rows]
             if later := leaks.later_share(days, self.sent_on):
@@ -122,38 +158,43 @@ class Examiner:
                     return Column(reason, afterwards=True)
                 return Column(reason, candidate=binned_column)
         doubt = None
-        if name not in self.said_before and any(table.may_count_the_response(self.group) for table in tables):
+        may_leak = is_a_gate or any(table.may_count_the_response(self.group) for table in tables)
+        if may_leak and name not in self.said_before:
             doubt = _doubt(name, self.data.kind(name) == "date")
-        return Column(candidate=binned_column, only_in_test=only_in_test, doubt=doubt)
+        return Column(candidate=binned_column, needs_naming=only_in_test, doubt=doubt)
 
-    def _apart(self, name: str, sizes: Ints) -> Column:
+    def _apart(self, name: str, binned_column: Candidate) -> Column:
         """A column that tells test from control: the offer's own, a cell code that hides strata, or a rule."""
         unfit = f"it tells test from control, so {DESCRIBES_THE_OFFER}"
         codes, labels = levels(self.data.table[name])
         codes = codes[self.rows]
-        if strata := self._strata(codes, labels):
+        in_control = [labels[code] for code in np.unique(codes[~self.treated]) if code >= 0]
+        in_test = [labels[code] for code in np.unique(codes[self.treated]) if code >= 0]
+        if strata := self._strata(name, in_control, in_test):
             names = sorted(set(strata.values()))
             places = [names.index(strata[label]) if label in strata else len(names) for label in labels]
             binned_strata = Candidate.of(np.array([*places, len(names)])[codes], len(names) + 1, ordered=False)
-            return Column(unfit, candidate=binned_strata, only_in_test=True, cells=strata)
-        control = ~self.treated
-        one_code_a_wave = combined(self.wave[control], codes[control] + 1).max() < len(np.unique(self.wave[control]))
-        if one_code_a_wave or np.count_nonzero(sizes[:, 0]) == 1:
+            return Column(unfit, candidate=binned_strata, needs_naming=True, cells=strata)
+        if name in self.stated and name != self.found.roles.group:  # a rule on it leaves nobody to compare
+            return Column(unfit, candidate=binned_column)
+        if self.found.roles.count and len(in_control) > 1:
+            return Column("it describes a row of the table of counts, and no customer")
+        if is_the_draw(name):
+            return Column("it is the random number that the groups were drawn by")
+        if self.unit and len(in_control) > 1:  # another name for the stores, or something in which they all differ
+            is_a_trait = binned_column.ordered and not is_named_like_id(name)
+            return Column(candidate=binned_column) if is_a_trait else Column("it names what was drawn")
+        control_waves = self.wave[~self.treated]
+        one_code_a_wave = combined(control_waves, codes[~self.treated] + 1).max() < len(np.unique(control_waves))
+        if one_code_a_wave and (len(in_control) > 1 or is_the_offers(name, in_control, in_test)):
             return Column(unfit, afterwards=True)
-        if self.unit:  # another name for the stores, or something that only they differ in
-            return Column("it tells the drawn units of test from those of control")
-        return Column(unfit, question=_apart_question(name, self._labels(codes, labels, control)))
+        return Column(unfit, question=apart_question(name, in_control, in_test))
 
-    def _labels(self, codes: Ints, labels: list[str], rows: Flags) -> list[str]:
-        return [labels[code] for code in np.unique(codes[rows]) if code >= 0]
-
-    def _strata(self, codes: Ints, labels: list[str]) -> dict[str, str]:
-        control = self._labels(codes, labels, ~self.treated)
-        test = self._labels(codes, labels, self.treated)
+    def _strata(self, name: str, in_control: list[str], in_test: list[str]) -> dict[str, str]:
         stated = {value_key(code): stratum for code, stratum in self.found.roles.cells.items()}
-        if control and all(value_key(label) in stated for label in control):
-            return {label: stated.get(value_key(label), "") for label in control + test}
-        return strata_of_cells(control, test)
+        if in_control and all(value_key(label) in stated for label in in_control):
+            return {label: stated.get(value_key(label), "") for label in in_control + in_test}
+        return strata_of_cells(name, in_control, in_test)
 
 
 def _doubt(name: str, is_date: bool) -> Ask:
@@ -169,31 +210,20 @@ def _doubt(name: str, is_date: bool) -> Ask:
     return Ask(code="quiet-leak", text=text, columns=(name,), answers=answers)
 
 
-def _apart_question(name: str, in_control: list[str]) -> Ask:
-    text = (
-        f"Each value of '{name}' lies wholly in test or in control, which has {listing(in_control, 4)}. What is it? If "
-        "a rule on it decided who got the offer, as with a cut-off on a score, the groups are not alike and this file "
-        "cannot show an uplift. If its values are cells that were drawn in several waves or segments, give each cell's "
-        "wave (--set roles.cells.CODE=WAVE)."
-    )
-    answers = (
-        Answer(label="A label, given after one draw of all customers", changes={"known_after": (name,)}),
-        Answer(label="What was drawn by chance, such as a store", changes={"unit": name}),
-    )
-    return Ask(code="groups-apart", text=text, columns=(name,), answers=answers)
-
-
-def timing_of(found: Customers, waves: list[str], wave: Ints, unit: str | None, date: str | None) -> Timing:
-    """Look at every column. `date` is the campaign's, and `unit` the column of what was drawn."""
+def timing_of(found: Customers, waves: Waves, unit: str | None) -> Timing:
+    """Look at every column. `unit` is the column of what was drawn."""
     roles = found.roles
-    examiner = Examiner(found, waves, wave, unit, date)
+    examiner = Examiner(found, waves, unit)
     skipped = found.role_columns - {roles.date, roles.campaign}
     if roles.also_control:  # the group column is then a cell code
         skipped.discard(roles.group)
         examiner.stated |= {str(roles.group)} - examiner.said_after
     names = [name for name in found.data.names if name not in skipped]
     timing = Timing()
-    for name, column in zip(names, in_parallel(examiner.examine, names), strict=True):
+    columns = dict(zip(names, in_parallel(examiner.examine, names), strict=True))
+    if roles.id:
+        columns[roles.id] = Column(candidate=examiner.id_order(), needs_naming=True)
+    for name, column in columns.items():
         if column.unfit and name != roles.group:
             timing.unfit[name] = column.unfit
         if column.afterwards:
@@ -211,7 +241,7 @@ def timing_of(found: Customers, waves: list[str], wave: Ints, unit: str | None, 
         if name in examiner.stated or (column.cells and roles.cells):
             timing.stated.add(name)
         if name in timing.stated or (
-            name in examiner.said_before and not column.gives_away and not column.only_in_test
+            name in examiner.said_before and not column.gives_away and not column.needs_naming
         ):
             timing.confirmed.add(name)
     return timing

@@ -1,8 +1,10 @@
 """Several campaigns or waves in one file. Each was a draw of its own, so they are strata and need no question."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from uplift_engine.data.columns import codes_of, numbers
+from uplift_engine.data.columns import codes_of, levels, numbers
 from uplift_engine.data.customers import Customers, combined
 from uplift_engine.data.dataset import Dataset
 from uplift_engine.data.design.chance import falls_unevenly
@@ -10,10 +12,25 @@ from uplift_engine.data.names import means, mentions
 from uplift_engine.data.patterns import matching
 from uplift_engine.records import Ints
 
-WAVE = r"wave|campaign|drop|batch|cycle|flight|mailing|month|week|period|round|phase|experiment"
+WAVE = r"wave|campaign|drop|batch|cycle|flight|mailing|month|week|period|round|phase|experiment|yyyymm"
 SENDING = r"campaign|sen[dt]|mail(ed|ing)?|drop|offer|contact(ed)?|wave|treatment|launch|assign\w*|start"
 DAY = r"date|dt|day|on|at|time|timestamp|ts|datum"
+BEFORE = r"pre|before|baseline"
 MOST_WAVES = 400  # values of a column that is taken for the wave by its name alone
+
+
+@dataclass(frozen=True, eq=False)
+class Waves:
+    columns: list[str]  # that tell them apart
+    code: Ints  # of each row's wave
+    date: str | None  # the column of the campaign's date, chosen or evident, even if there is only one wave
+
+    @classmethod
+    def of(cls, data: Dataset, columns: list[str], date: str | None) -> "Waves":
+        code = np.zeros(data.rows, np.intp)
+        for name in columns:
+            code = combined(code, _codes(data, name))
+        return cls(columns, code, date)
 
 
 def campaign_date(data: Dataset) -> str | None:
@@ -21,9 +38,11 @@ def campaign_date(data: Dataset) -> str | None:
     for name in data.names:
         if data.kind(name) != "date" or not means(name, f"{SENDING}|{DAY}"):
             continue
+        if len(np.unique(numbers(data.table[name]))) > MOST_WAVES:  # years of days are a customer's history
+            continue
         if mentions(name, SENDING) and not means(name, f"start|{DAY}"):
             return name
-        if means(name, "date") and not data.table[name].null_count and len(data.table[name].unique()) <= MOST_WAVES:
+        if means(name, "date") and not data.table[name].null_count:
             return name
     return None
 
@@ -59,9 +78,11 @@ def wave_columns(found: Customers, stated: list[str]) -> list[str]:
     return waves
 
 
-def wave_of(data: Dataset, columns: list[str]) -> Ints:
-    """A code for each row's wave."""
-    wave = np.zeros(data.rows, np.intp)
+def leave_out_earlier_periods(found: Customers, columns: list[str]) -> None:
+    """Leave out the rows of a period that is called `pre` or `before`. No offer can have worked on them."""
     for name in columns:
-        wave = combined(wave, _codes(data, name))
-    return wave
+        codes, labels = levels(found.data.table[name])
+        earlier = [means(label, f"{BEFORE}|{WAVE}") and mentions(label, BEFORE) for label in labels]
+        if any(earlier) and not all(earlier):
+            rows = np.array([*earlier, False])[codes]
+            found.leave_out(rows, "earlier-period", f"by '{name}', they are from before the campaign")
