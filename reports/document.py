@@ -167,6 +167,8 @@ def offer_pages(project: Project) -> Iterator[Page]:
     models, fitted = featured(project), sum(not model.error for model in project.models())
     for offer in project.overview().offers:
         own, which = [model for model in models if model.offer == offer], Selection(offer=offer)
+        if not own:
+            continue
         for model in (model for model in own if model.champion):
             yield from champion_pages(project, model)
         yield from what_if_page(project, offer)

@@ -170,7 +170,7 @@ def _finish(project: "Project", as_json: bool, saved: Path | None, report: Path 
         _tell(project, as_json, "overview")
         a.refuse(f"No model could be fitted, so only the overall effect is shown. {models[0].error}")
     _write(project, saved, report)
-    _tell(project, as_json, "summary", "models")
+    _tell(project, as_json, *("summary", "models") if models else ("summary",))
 
 
 def _write(project: "Project", saved: Path | None, report: Path | None) -> None:

@@ -50,8 +50,8 @@ def experiment(project: Project) -> Iterator[Block]:
     yield from say.disclosures(project)
     yield from design_table(project)
     yield Table(
-        columns=(Column(title="Check"), Column(title="Result"), Column(title="Finding")),
-        rows=tuple((check.name, say.capital(check.status), check.text) for check in found.checks),
+        columns=(Column(title="Check"), Column(title="Finding"), Column(title="Result")),
+        rows=tuple((check.name, check.text, say.capital(check.status)) for check in found.checks),
         tones={row: "warning" for row, check in enumerate(found.checks) if check.status == "warning"},
     )
     for offer in found.offers:

@@ -6,6 +6,7 @@ from typing import Any
 from reports.blocks import Block, Column, Note, Table
 from reports.sections.checks import data_notes
 from reports.views import Selection
+from uplift_engine.data.options import DesignOptions
 from uplift_engine.messages import counted
 from uplift_engine.options import Hint, Options, hint
 from uplift_engine.project.project import Project
@@ -27,11 +28,12 @@ def _spelled(value: Any, look: Hint) -> str:
 
 
 def _lines(options: Options, part: str, prefix: str, skip: set[str]) -> Iterator[Line]:
-    """Each option that matters and has a value, plain options before nested ones."""
+    """Each option that matters and has a value, plain options before answers and nested ones."""
     fields = type(options).model_fields
-    for name in sorted(fields, key=lambda name: isinstance(getattr(options, name), Options)):
+    answers = DesignOptions.model_fields if isinstance(options, DesignOptions) else {}
+    for name in sorted(fields, key=lambda name: (isinstance(getattr(options, name), Options), name in answers)):
         value, key, label = getattr(options, name), prefix + name, fields[name].title or name
-        if key in skip or not options.applies(name):
+        if key in skip or not options.applies(name) or (name in answers and not value):
             continue
         if isinstance(value, Options):
             yield from _lines(value, label, f"{key}.", skip)

@@ -6,9 +6,11 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
+from tests import designs
 from tests.campaigns import campaign, project_of
-from uplift_engine.messages import UpliftError
+from uplift_engine.messages import Question, UpliftError
 from uplift_engine.project.file import VERSION, load, save
+from uplift_engine.records import fingerprint
 from uplift_engine.scoring.evaluate import evaluate
 from uplift_engine.scoring.score import score_table
 
@@ -116,3 +118,35 @@ def test_a_read_only_file_and_the_source_are_not_overwritten(tmp_path):
         with pytest.raises(UpliftError, match=message):
             save(project_of(source), path)
     assert (locked.read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
+
+
+def as_built_in_format_1(frame, **roles):
+    """A project with results that no check of its design has seen."""
+    hidden = frame[["customer_id", "loyalty", "group", "bought"]]
+    built = project_of(hidden, "interaction", **roles)
+    old = project_of(frame, "interaction", **roles)
+    old.results["overview"] = built.overview().model_copy(
+        update={"how_run": None, "fingerprint": fingerprint(old.basis)}
+    )
+    return old
+
+
+@pytest.mark.parametrize(
+    ("design", "code"), [(designs.stores, "earlier-design"), (designs.vips_never_held_out, "uneven")]
+)
+def test_format_1_results_stay_but_take_no_new_ones_where_the_design_is_now_read_differently(design, code):
+    case = design(np.random.default_rng(0), 5000)
+    old = as_built_in_format_1(case.frame, id="customer_id")
+    saved = old.overview()
+    with pytest.raises(Question, match="must be built again") as question:
+        old.breakdown("loyalty")
+    assert (question.value.code, old.overview()) == (code, saved)
+    case.answers["earlier-design"] = "Read it"
+    designs.answer(old, case)
+    assert old.overview().effects != saved.effects
+
+
+def test_format_1_results_of_a_plain_draw_take_new_ones():
+    old = load(SAVED / "format-1.uplift")
+    assert old.breakdown("region").segments
+    assert old.pending() == []

@@ -75,7 +75,7 @@ class Project:
         from uplift_engine.data.prepare import prepare
 
         saved = self.results.get("overview")
-        if not isinstance(saved, Overview) or saved.fingerprint != self.basis or saved.how_run:
+        if not isinstance(saved, Overview) or saved.fingerprint != fingerprint(self.basis) or saved.how_run:
             saved = None
         try:
             with threadpool_limits(1):  # its matrix products are small, and idle library threads spin
