@@ -257,3 +257,26 @@ def test_a_list_that_was_saved_with_one_path_stays_current(one_offer, tmp_path):
     models = [(model.fingerprint, model.champion) for model in project.models()]
     expected = fingerprint(saved, models, project.plan.goal, project.plan.targeting)
     assert load(tmp_path / "p.uplift").scoring_fingerprint == expected
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "100007 100042\n",
+        "customer_id\n100007-100042\n",
+        "The SAS System\n\nObs    customer_id\n  1    100007\n  2    100042\n",
+        "email\nperson.6@example.com\n*@example.com\n",
+    ],
+)
+def test_an_entry_for_several_people_does_not_pass_for_a_strangers_address(suppressed, listed):
+    with pytest.raises(UpliftError, match="like no column"):
+        suppressed(listed, customers(300, first_id=100_001))
+
+
+def test_phone_numbers_in_two_long_groups_count_where_customers_have_them(suppressed):
+    assert suppressed("77009 00006\n77009 00041\n77009 99999\n") == [7, 42]
+
+
+def test_marks_that_come_with_a_pasted_address_do_not_count(suppressed):
+    people = PEOPLE.replace("person.6@example.com", "o'neil@example.com")
+    assert suppressed("email\nO’Neil@example.com\nperson.41@example.com/\n", people) == [7, 42]

@@ -40,6 +40,8 @@ COUNTRY_DIGITS = 3  # the most that a country's code adds to a phone number
 NATIONAL_DIGITS = 8  # the fewest that must agree where one number has that code and the other has not
 REPETITIVE = 0.2  # the share of different values under which a list's column describes people, and does not name them
 _SHORTENED = np.uint64(1 << 63)  # marks a phone number that lost its first digits
+# Two IDs, a range of them, or a row number and an ID. Few phone numbers are written so, without a + or a 0 in front.
+_NUMBERS_IN_A_ROW = r"^[1-9]\d*( {2,}\d|[ /\-–]+\d{5})"
 _DESCRIPTION = re.compile(r"reason|why|date|time|source|channel|note|comment|remark|status|type|grund|datum|\bby\b")
 
 
@@ -136,6 +138,13 @@ class Entries:
     def phones(self) -> Flags:
         """The cells that could be phone numbers, as any long number could."""
         return self._marked(spellings.phones(self.column.plain)[0])
+
+    @cached_property
+    def several_numbers(self) -> Flags:
+        """The cells that may as well be several IDs as one phone number."""
+        if names_a_phone(self.header) or (self.named and self.named.has_phones):
+            return np.zeros(len(self.filled), bool)
+        return matches(self.column.plain, _NUMBERS_IN_A_ROW)
 
     @cached_property
     def addresses(self) -> Flags:
@@ -293,7 +302,9 @@ def _number_comparisons(entries: Entries, customers: Sequence[CustomerColumn]) -
         yield from entries.compared(first, "code", entries.filled if first.is_id else cells, alike=explained)
     for target in customers:
         if entries.phones.any() and target.has_phones:
-            yield from entries.compared(target, "phone", entries.phones & ~explained)
+            phones = entries.phones & ~explained
+            yield from entries.compared(target, "phone", phones, alike=~entries.several_numbers)
+            yield from entries.compared(target, "phone", phones & entries.several_numbers, "if-most")
             long_enough = pc.binary_length(entries.column.plain).to_numpy() >= target.shortest_phone - COUNTRY_DIGITS
             yield from entries.compared(target, "phone", entries.phones & explained & long_enough, "unless-id")
     if first is entries.named:  # what the heading explains is looked for nowhere else

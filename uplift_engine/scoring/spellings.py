@@ -13,6 +13,7 @@ PHONE_DIGITS = (7, 15)  # a local number has at least 7, and E.164 allows 15
 _PADDING = " \t\r\n\u200b\u200e\u200f\u202a\u202c\u202d\ufeff"  # with the invisible marks that come with pasted text
 _EMAIL = r"^[^@]+@[^@]+\.[^@]+$"
 _AROUND_EMAILS = r'(mailto:|[\s<>,;:|"()\[\]])+'
+_BESIDE_EMAILS = "'./\\?!*%"  # with the wildcards, so that *@example.com does not pass for one person's address
 _PHONE = r"^\(?\+?[\d ()./\-‐–]+$"
 _AMOUNT = r"^-|^\d+\.\d+$"
 _BETWEEN_PHONES = r"\s*[;|,\n]\s*| / | or "
@@ -93,7 +94,8 @@ def emails(texts: pa.Array) -> tuple[Ints, pa.Array]:
         words = pc.split_pattern_regex(texts, _AROUND_EMAILS)
         rows = rows[pc.list_parent_indices(words).to_numpy()]
         texts = words.flatten()
-    texts = pc.utf8_trim(texts, "'.")
+    texts = pc.replace_substring(texts, "’", "'")  # as Word and Outlook type O'Neil
+    texts = pc.utf8_trim(texts, _BESIDE_EMAILS)
     found = matches(texts, _EMAIL)
     return rows[found], texts.filter(found)
 

@@ -32,7 +32,7 @@ _EVERY_ROW = ImportOptions(header_row=0, decimal="point")
 _NUMBERED_NAME = re.compile(r"(column|col|var|field|unnamed|v|f|e?-?mail|phone|tel|mobile|id)[_: ]*\d")
 _YEAR_OR_DAY = re.compile(r"\b((19|20)\d\d|\d\d?)\b")
 _UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(<v ?/>|<v></v>)?</c>')
-_NAMES_NOBODY = r"^([-=_* ]+|e-?mail|phone|mobile|(customer[_ ]?)?id)$"  # a ruled line, or a heading further down
+_NAMES_NOBODY = r"^([-=_*+ ]+|e-?mail|phone|mobile|(customer[_ ]?)?id)$"  # a ruled line, or a heading further down
 _FOOTER = re.compile(r"\(?[\d,]+ (rows?|row\(s\)|records)\b[^@]*|(grand )?(total|count):?[\d,. ]*|end of \w+")
 
 
