@@ -280,3 +280,14 @@ def test_phone_numbers_in_two_long_groups_count_where_customers_have_them(suppre
 def test_marks_that_come_with_a_pasted_address_do_not_count(suppressed):
     people = PEOPLE.replace("person.6@example.com", "o'neil@example.com")
     assert suppressed("email\nO’Neil@example.com\nperson.41@example.com/\n", people) == [7, 42]
+
+
+def test_a_second_account_with_a_suppressed_customers_address_is_suppressed(suppressed):
+    people = PEOPLE.replace("person.41@example.com", "Person.6@example.com")
+    assert suppressed("customer_id\n7\n", people) == [7, 42]
+    assert "shared-address" in [notice.code for notice in suppressed.notices]
+
+
+def test_a_stand_in_address_joins_nobody(suppressed):
+    people = PEOPLE.assign(email=PEOPLE.email.mask(PEOPLE.index < 20, "none@example.com"))
+    assert suppressed("customer_id\n7\n", people) == [7]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from uplift_engine.messages import Notice, UpliftError, listing
+from uplift_engine.messages import Notice, UpliftError, counted, listing
 from uplift_engine.records import Flags
 from uplift_engine.scoring import spellings
 from uplift_engine.scoring.comparisons import Comparison, Form, SheetMatch, keys_of, sheet_match
@@ -20,6 +20,7 @@ from uplift_engine.scoring.suppression_files import Sheet, is_evident_entry, she
 NO_HASHES = np.zeros(0, np.uint64)
 SENTENCE = 5  # words, from which a cell is a remark and not a name
 LONGEST_NOTES = 50  # rows of a sheet that only explains the others
+MOST_SHARERS = 4  # of a family's e-mail address. More share a stand-in, such as none@example.com.
 _NOTES_TAB = re.compile(r"(?i)^(notes?|read ?me|info|about|cover|instructions|legend)$")
 
 
@@ -59,8 +60,9 @@ class Suppression:
         self.id_name = id_name
         columns = customer_columns(islice(customers.cells(), 1), id_name)
         names = [column.name for column in columns]
+        mailboxes = [column.name for column in columns if column.has_emails and not column.is_id]
         sheets = [sheet for path in paths for sheet in sheets_of(Path(path), names)]
-        self.warnings = [warning for sheet in sheets for warning in sheet.warnings]
+        self.remarks = [warning for sheet in sheets for warning in sheet.warnings]
         self.matches = self._matches(self._without_notes(sheets), columns)
         self.searches = self._searches()
         self.matched: dict[Comparison, Flags] = {}  # which of its hashes suppress someone
@@ -73,6 +75,8 @@ class Suppression:
         headings = pa.array([cell for sheet in sheets for cell in sheet.heading], pa.string())
         self.people = np.sort(np.concatenate([*listed, keys_of("code", headings, listed=True)[1]]))
         self.met = [NO_HASHES]
+        if mailboxes:
+            self._add_address_sharers(mailboxes)
 
     def barred(self, people: Hashes) -> Flags:
         """Which of these people are never to be contacted."""
@@ -83,7 +87,7 @@ class Suppression:
     def notices(self) -> list[Notice]:
         """What each sheet matched, once every customer has been through `barred`."""
         met = np.sort(np.concatenate(self.met))
-        return [*self.warnings, *(self._outcome(match, met) for match in self.matches)]
+        return [*self.remarks, *(self._outcome(match, met) for match in self.matches)]
 
     def _comparisons(self) -> Iterator[Comparison]:
         for match in self.matches:
@@ -98,7 +102,7 @@ class Suppression:
                 kept.append(sheet)
             elif sheet.columns:
                 text = f"The {sheet.title} was left out: it holds notes, and no ID or address."
-                self.warnings.append(Notice(code="notes-sheet", text=text, level="warning"))
+                self.remarks.append(Notice(code="notes-sheet", text=text, level="warning"))
         return kept
 
     def _matches(self, sheets: list[Sheet], columns: list[CustomerColumn]) -> list[SheetMatch]:
@@ -140,6 +144,35 @@ class Suppression:
                 search.add(texts[name], people)
             start += len(cells)
 
+    def _add_address_sharers(self, mailboxes: list[str]) -> None:
+        """Suppress whoever has a suppressed person's e-mail address, since mail to them reaches that person."""
+        addresses, owners = self._addresses(mailboxes)
+        wanted = np.sort(addresses[among(owners, self.people)])
+        held = among(addresses, wanted)
+        addresses, owners = np.unique([addresses[held], owners[held]], axis=1)
+        _, address, holders = np.unique(addresses, return_inverse=True, return_counts=True)
+        sharers = np.setdiff1d(owners[holders[address] <= MOST_SHARERS], self.people)
+        if len(sharers):
+            self.people = np.union1d(self.people, sharers)
+            count = counted(len(sharers), "customer")
+            text = f"Also suppressed, for sharing an e-mail address with someone on a list: {count}."
+            self.remarks.append(Notice(code="shared-address", text=text))
+
+    def _addresses(self, mailboxes: list[str]) -> tuple[Hashes, Hashes]:
+        """Every e-mail address in these columns of the customers' file, and whose each is."""
+        addresses = [NO_HASHES]
+        owners = [NO_HASHES]
+        start = 0
+        for cells in self.customers.cells([self.id_name, *mailboxes] if self.id_name else mailboxes):
+            ids = spellings.plain(cells_as_text(cells[self.id_name])) if self.id_name else None
+            people = people_of(ids, start, len(cells))
+            for name in mailboxes:
+                rows, hashes = keys_of("email", spellings.plain(cells_as_text(cells[name])), listed=False)
+                addresses.append(hashes)
+                owners.append(people[rows])
+            start += len(cells)
+        return np.concatenate(addresses), np.concatenate(owners)
+
     def _settle(self, match: SheetMatch) -> list[Hashes]:
         """The people whom a sheet names, after the pass. Every row that names someone must be accounted for."""
         accounted = np.zeros(len(match.required), bool)
@@ -180,7 +213,7 @@ class Suppression:
                 f"The numbers in {match.sheet.title} were taken as values of '{self.id_name}', but fit "
                 f"'{comparison.target.name}' as well. If they are those, write that name above them."
             )
-            self.warnings.append(Notice(code="two-columns-fit", text=text, level="warning"))
+            self.remarks.append(Notice(code="two-columns-fit", text=text, level="warning"))
         return found & ~is_an_id[comparison.rows]
 
     def _refusal(self, match: SheetMatch, unlike: Flags) -> UpliftError:
