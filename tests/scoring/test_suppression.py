@@ -291,3 +291,13 @@ def test_a_second_account_with_a_suppressed_customers_address_is_suppressed(supp
 def test_a_stand_in_address_joins_nobody(suppressed):
     people = PEOPLE.assign(email=PEOPLE.email.mask(PEOPLE.index < 20, "none@example.com"))
     assert suppressed("customer_id\n7\n", people) == [7]
+
+
+def test_a_project_without_an_id_tells_people_apart_by_the_new_files(tmp_path):
+    people = pd.concat([PEOPLE, PEOPLE[:50]], ignore_index=True)
+    people.loc[6, "email"] = ""  # only this person's later row has the address
+    (tmp_path / "never.csv").write_text("person.6@example.com\n")
+    project = project_maker(with_id=False)({"scoring.suppress": tmp_path / "never.csv"})
+    found = score_table(project, people)
+    assert found.index[found.suppressed == 1].tolist() == [6, 306]
+    assert found.contact.sum() == 299

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from uplift_engine.scoring.choice import choice_of
 from uplift_engine.scoring.copies import copy_of, text_types
 from uplift_engine.scoring.drift import ColumnDrift, stability
 from uplift_engine.scoring.graph import columns_of
+from uplift_engine.scoring.identifiers import evident_id
 from uplift_engine.scoring.inputs import NewCustomers, cells_as_text
 from uplift_engine.scoring.known import reference
 from uplift_engine.scoring.results import RankCount, Scored
@@ -61,12 +63,15 @@ class ContactList:
         self.choice = choice_of(project, model)
         self.decides = bool(self.choice.rule or self.options.suppress or self.options.control_share)
         self.id = project.data.find(project.plan.roles.id) if project.plan.roles.id else None
+        self.person = self.id  # the column that tells who is who
+        if self.decides and not self.id:
+            self.person = evident_id(islice(self.customers.cells(), 1))
         self.predictors: dict[str, Kind] = dict(columns_of(*self.choice.roots))
         self.carried = self._carried()
         self.text_types = text_types(self.customers, project.data, self.carried) if typed else {}
         self.suppression = None
         if self.options.suppress:
-            self.suppression = Suppression(self.options.suppression_lists, self.customers, self.id)
+            self.suppression = Suppression(self.options.suppression_lists, self.customers, self.person)
         known = reference(project).columns
         self.drift = [
             ColumnDrift(name, kind, known[name])
@@ -133,26 +138,29 @@ class ContactList:
         The draw's key holds the project's data, so a project built on this campaign's results draws afresh.
         """
         key = fingerprint("control", self.project.data.digest, self.project.plan.seed, self.options.draw)
-        copied = [self.id, *self.carried] if self.id else self.carried
+        copied = list(dict.fromkeys(filter(None, [self.person, *self.carried])))
         seen = identity.SeenIds()
         start = 0
         for data, cells in self.customers.batches(self.predictors, copied):
-            hashes = np.arange(start, start + data.rows, dtype=np.uint64)
             blank = np.zeros(data.rows, bool)
             suppressed = np.zeros(data.rows, bool)
+            drawn = np.zeros(data.rows, bool)
             ids = None
-            if self.id:
-                written = cells_as_text(cells[self.id])
+            if self.person:
+                written = cells_as_text(cells[self.person])
                 if self.decides:
                     identity.require_whole(written, data.source.name)
                 ids = spellings.plain(written)
                 blank = spellings.flags(pc.equal(ids, ""))
-                hashes = np.where(blank, hashes, identity.hashed_ids(ids))
             people = identity.people_of(ids, start, data.rows)
-            repeated = seen.add(people) if self.id else np.zeros(data.rows, bool)
+            repeated = seen.add(people) if self.person else np.zeros(data.rows, bool)
             if self.suppression:
                 suppressed = blank | self.suppression.barred(people)
-            drawn = identity.uniform(hashes, key) < self.options.control_share
+            if self.options.control_share:
+                hashes = np.arange(start, start + data.rows, dtype=np.uint64)
+                if self.id:
+                    hashes = np.where(blank, hashes, identity.hashed_ids(ids))
+                drawn = identity.uniform(hashes, key) < self.options.control_share
             start += data.rows
             yield Batch(data, cells, blank, repeated, suppressed, drawn)
 

@@ -26,6 +26,7 @@ LONGEST_COUNT = 9  # digits. IDs that are counted up may have grown to this; a l
 
 _IDENTIFIER = re.compile(r"(\b|cust|user|acct?)(id|no|nr|num|key|ref|code)\b|number|nummer|account|card|loyalty|uuid")
 _CUSTOMER = re.compile(r"cust|client|kunde|klant|member|subscriber")
+_CUSTOMER_NUMBER = re.compile(r"(cust|customer|client|kunden|klant|member|subscriber|user)(id|no|nr|number|nummer|key)")
 _PHONE = re.compile(
     r"phone|mobil|\b(tel|cell|fax|gsm|sms)\b|tel[eé]f|t[eé]l[eé]ph|msisdn|handy|celular|whatsapp|contact (no|num)"
 )
@@ -170,6 +171,15 @@ def customer_columns(parts: Iterable[pa.Table], id_name: str | None) -> list[Cus
             if name == own_id or sum(map(len, samples[name])) < MOST_PARTS * SAMPLE:
                 samples[name].append(_sample(part[name], part[own_id] if own_id else None))
     return [CustomerColumn(name, name == own_id, pa.concat_arrays(values)) for name, values in samples.items()]
+
+
+def evident_id(parts: Iterable[pa.Table]) -> str | None:
+    """The column that is named as the customer's number, such as `customer_id`, if just one is."""
+    found = []
+    for column in customer_columns(parts, None):
+        if _CUSTOMER_NUMBER.fullmatch(name_key(column.name)) and column.variety > SHARED:
+            found.append(column.name)
+    return found[0] if len(found) == 1 else None
 
 
 def _sample(cells: pa.ChunkedArray, ids: pa.ChunkedArray | None) -> pa.Array:
