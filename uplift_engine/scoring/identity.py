@@ -83,7 +83,8 @@ class SeenIds:
 
     def add(self, hashes: Hashes) -> Flags:
         """Take in the next IDs, and return which of them repeat an earlier one."""
-        distinct, first = np.unique(hashes, return_index=True)
+        ordered = np.sort(hashes)
+        distinct = np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
         new = np.ones(len(distinct), bool)
         for run in self.runs:
             new &= ~among(distinct, run)
@@ -92,6 +93,9 @@ class SeenIds:
             merged = np.concatenate([self.runs.pop(), self.runs.pop()])
             merged.sort()
             self.runs.append(merged)
+        if new.sum() == len(hashes):  # the usual case, which needs no slow search for each ID's first row
+            return np.zeros(len(hashes), bool)
+        _, first = np.unique(hashes, return_index=True)
         repeated = np.ones(len(hashes), bool)
         repeated[first[new]] = False
         return repeated
