@@ -85,3 +85,9 @@ def test_rank_cutoffs_lie_between_the_ranks():
     ranking = Ranking(score)
     assert not np.isin(ranking.cutoffs(10), score).any()
     assert (rank_by(ranking.cutoffs(10), score) == ranking.ranks(10) + 1).all()
+
+
+def test_a_score_that_one_customer_has_in_many_rows_is_no_cutoff():
+    customer = np.repeat(np.arange(200), 6)
+    score = np.random.default_rng(0).standard_normal(200)[customer]
+    assert not np.isin(Ranking(score).cutoffs(10, customer), score).any()

@@ -110,13 +110,18 @@ class Experiment:
         samples = [self.final.sample(outcome) for outcome in outcomes if len(self.final.rows)]
         training = {one.outcome: Assessment(outcome=one.outcome, ranks=rank_table(own, one, count)) for one in samples}
         found = {"model": fit.score, "details": fit.details, "notices": fit.notices, "training": training}
+        customers = self.campaign.data.customers
         if not len(self.rows):
-            return found | {"cutoffs": own.cutoffs(count)}
+            return found | {"cutoffs": own.cutoffs(count, customers(self.final.rows))}
         fits = [fit if turn is self.final else self.fit(turn, model) for turn in self.turns]
         ranking = Ranking(self.held_out([each.score for each in fits], reuse), self.fold)
         campaigns = self.campaign.campaigns(self.rows)
+        if len(self.turns) == 1:
+            cutoffs = ranking.cutoffs(count, customers(self.rows))
+        else:
+            cutoffs = own.cutoffs(count, customers(self.final.rows))
         return found | {
-            "cutoffs": (ranking if len(self.turns) == 1 else own).cutoffs(count),
+            "cutoffs": cutoffs,
             "held_out_scores": ranking.score,
             "validation": {outcome: assess(ranking, self.sample(outcome), count, campaigns) for outcome in outcomes},
         }

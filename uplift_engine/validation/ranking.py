@@ -45,12 +45,15 @@ class Ranking:
         wanted = (self.middles * count).astype(np.intp)
         return np.asarray((np.diff(wanted, prepend=wanted[0]) > 0).cumsum()[self.block])
 
-    def cutoffs(self, count: int) -> tuple[float, ...]:
-        """The score from which each rank but the last starts. It is no one customer's, but lies between two ranks."""
+    def cutoffs(self, count: int, customer: Ints | None = None) -> tuple[float, ...]:
+        """The score from which each rank but the last starts. It is no one customer's, but lies between two ranks.
+
+        Where customers have several rows, `customer` says whose each score is.
+        """
         ranks = self.ranks(count)
         lowest = np.full(ranks.max() + 1, np.inf)
         np.minimum.at(lowest, ranks, self.score)
-        falling = Ordered.of(-self.score)
+        falling = Ordered.of(-self.score, customer)
         return tuple((0.0 - falling.cuts_after(-lowest[:-1])).tolist())
 
 
