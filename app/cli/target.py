@@ -106,6 +106,7 @@ def target(
     limits = a.given("targeting", audience=audience, budget=budget, contacts=contacts, depth=depth, model=model)
     expected = _stamp_if_replaced(project, output)
     found = a.opened(project, _asked(settings, output, *READS["target"]) | economics | limits)
+    found.require_non_buyers()
     found.require_built()
     advised = advise(found)
     _deliver(found, money_pages(for_report(found)), output, expected, advice(advised) if as_json else None)

@@ -48,3 +48,16 @@ def test_a_test_is_planned_without_a_project(uplift):
     assert "Hold out" in uplift("plan-test --rate 0.05 --uplift 0.01 --customers 50000 -o plan.pdf")
     assert "enter the control response rate" in uplift("plan-test --customers 50000", 2)
     assert "cannot be 'plan.txt'" in uplift("plan-test -o plan.txt", 2)
+
+
+def test_a_project_of_buyers_only_says_why_it_has_no_model(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{'mail' if row % 3 else 'none'},1,{20 + row % 50}\n" for row in range(300)]
+    (tmp_path / "buyers.csv").write_text("group,bought,age\n" + "".join(rows))
+    roles = "--group group --control none --response bought"
+    sizes = "--set roles.group_sizes.mail=2000 --set roles.group_sizes.none=2000"
+    assert not main(f"build buyers.csv {roles} {sizes} -o p.uplift".split())
+    for command in ("target p.uplift --value 20 --contact-cost 1", "score p.uplift buyers.csv -o list.csv"):
+        capsys.readouterr()
+        assert main(command.split()) == 2
+        assert "holds only buyers" in capsys.readouterr().err

@@ -62,6 +62,14 @@ class Project:
         if not self.data.rows:
             raise UpliftError("This project was saved without customers' rows. Open the data file to do that.")
 
+    def require_non_buyers(self) -> None:
+        """A file of buyers only gives the overall effect, but no model, however often it is built."""
+        if self.plan.roles.group_sizes and not self.models():
+            raise UpliftError(
+                "This project has no model, since its data holds only buyers. To choose whom to contact, build one "
+                "from a file that also has the customers who did not buy."
+            )
+
     def campaign(self) -> Campaign:
         """The data with its roles applied. Raises a `Question` where only the user can settle something."""
         if self._campaign is None or self._campaign[0] != self.basis:
@@ -216,6 +224,7 @@ class Project:
 
     def model(self, which: str | None = None, offer: str | None = None, outcome: Outcome | None = None) -> ModelResult:
         """One current model, by name or spec; by default the champion for the project's goal."""
+        self.require_non_buyers()
         found = [m for m in self.models() if offer is None or value_key(m.offer) == value_key(offer)]
         if found and all(m.error for m in found):
             raise UpliftError(f"No model could be fitted for '{found[0].offer}'. {found[0].error}")

@@ -136,6 +136,7 @@ def _rounded_up(costs: Floats) -> NDArray[np.float32]:
 
 def choice_of(project: Project, model: ModelResult | None) -> Choice:
     """The advice decides once costs are entered, unless the user asks for top ranks or for another model."""
+    project.require_non_buyers()
     options = project.plan.scoring
     has_advice = options.top_ranks is None and not lacking(project.plan)
     if has_advice and (advised := _advised(project, model)):
