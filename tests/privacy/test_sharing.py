@@ -90,6 +90,17 @@ def test_a_filter_keeps_its_common_values_and_hides_the_rare_ones():
     assert copy.pending() == without_customers(copy).pending() == []
 
 
+def test_a_filters_limit_is_hidden_if_it_is_an_outliers_value():
+    frame = campaign(1000).assign(wealth=[987_654, *range(999)])
+    filters = [
+        {"column": "wealth", "test": "below", "values": ["987654"]},
+        {"column": "wealth", "test": "at least", "values": ["100"]},
+    ]
+    copy = without_customers(project_of(frame, "interaction", filters=filters))
+    assert [condition.values for condition in copy.plan.roles.filters] == [("(hidden)",), ("100",)]
+    assert not any("987654" in notice.text for notice in copy.overview().notices)
+
+
 # Each as format 1 wrote it, with the text and the examples that it has now.
 OLD_NOTICES = {
     "stray-values": (

@@ -31,10 +31,21 @@ def file_name(path: str) -> str:
 
 def shared_filter(project: Project, condition: RowFilter) -> RowFilter:
     """The filter without the values that pick out single customers, such as the IDs of test accounts."""
-    if condition.test not in ("is", "is not"):
+    if condition.test not in ("is", "is not") and not _sets_few_apart(project, condition):
         return condition
     values = tuple(HIDDEN if _is_personal(project, condition.column, value) else value for value in condition.values)
     return condition.model_copy(update={"values": values})
+
+
+def _sets_few_apart(project: Project, condition: RowFilter) -> bool:
+    """Whether a limit lies among a column's last few values, as one does that was copied from an outlier."""
+    data = project.data
+    try:
+        filled = meets(data, RowFilter(column=condition.column, test="is not missing"), strict=False)
+        kept = meets(data, condition, strict=False)
+    except UpliftError:  # the filter does not fit the data, so nothing shows that its limit is harmless
+        return True
+    return bool(min((filled & kept).sum(), (filled & ~kept).sum()) < RARE)
 
 
 def _is_personal(project: Project, column: str, value: str) -> bool:
