@@ -301,3 +301,9 @@ def test_a_project_without_an_id_tells_people_apart_by_the_new_files(tmp_path):
     found = score_table(project, people)
     assert found.index[found.suppressed == 1].tolist() == [6, 306]
     assert found.contact.sum() == 299
+
+
+def test_a_column_that_marks_opt_outs_is_not_passed_over_in_silence(suppressed):
+    assert suppressed("7\n", PEOPLE.assign(DoNotContact="Y", adopt_outdoor=1)) == [7]
+    (warning,) = [notice for notice in suppressed.notices if notice.code == "opt-out-column"]
+    assert "by 'DoNotContact' of" in warning.text

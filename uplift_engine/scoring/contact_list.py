@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from uplift_engine.data.dataset import Dataset, Kind, value_key
-from uplift_engine.messages import Notice, counted
+from uplift_engine.messages import Notice, counted, listing
 from uplift_engine.project.project import Project
 from uplift_engine.project.results import ModelResult
 from uplift_engine.records import Flags, fingerprint
@@ -20,7 +20,7 @@ from uplift_engine.scoring.choice import choice_of
 from uplift_engine.scoring.copies import copy_of, text_types
 from uplift_engine.scoring.drift import ColumnDrift, stability
 from uplift_engine.scoring.graph import columns_of
-from uplift_engine.scoring.identifiers import evident_id
+from uplift_engine.scoring.identifiers import evident_id, names_an_opt_out
 from uplift_engine.scoring.inputs import NewCustomers, cells_as_text
 from uplift_engine.scoring.known import reference
 from uplift_engine.scoring.results import RankCount, Scored
@@ -63,9 +63,9 @@ class ContactList:
         self.choice = choice_of(project, model)
         self.decides = bool(self.choice.rule or self.options.suppress or self.options.control_share)
         self.id = project.data.find(project.plan.roles.id) if project.plan.roles.id else None
-        self.person = self.id  # the column that tells who is who
-        if self.decides and not self.id:
-            self.person = evident_id(islice(self.customers.cells(), 1))
+        first_part = list(islice(self.customers.cells(), 1)) if self.decides else []
+        self.person = self.id or evident_id(first_part)  # the column that tells who is who
+        self.opt_out_columns = [name for part in first_part for name in part.column_names if names_an_opt_out(name)]
         self.predictors: dict[str, Kind] = dict(columns_of(*self.choice.roots))
         self.carried = self._carried()
         self.text_types = text_types(self.customers, project.data, self.carried) if typed else {}
@@ -196,6 +196,12 @@ class ContactList:
         if self.suppression and self.blank_ids:
             text = f"Suppressed for want of an ID to check against the list: {counted(self.blank_ids, 'customer')}."
             yield Notice(code="blank-ids", text=text, level="warning")
+        if self.opt_out_columns:
+            text = (
+                f"Nobody is suppressed by {listing(self.opt_out_columns)} of {self.name}. If customers who opted out "
+                "are marked there, remove their rows, or give their IDs as a suppression list."
+            )
+            yield Notice(code="opt-out-column", text=text, level="warning")
         if self.repeats:
             verb = "repeats" if self.repeats == 1 else "repeat"
             text = f"{counted(self.repeats, 'row')} {verb} the ID of an earlier row."
