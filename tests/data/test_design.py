@@ -249,3 +249,15 @@ def test_a_score_whose_low_values_are_best_is_pointed_out_and_can_be_turned():
     assert "--lowest-first" in text_of(evaluate(frame, "decile", **roles), "summary")
     turned = evaluate(frame, "decile", settings={"fitting.given.lowest_first": True}, **roles)
     assert turned.model().qini.verdict == "reliable"
+
+
+def test_waves_are_weighted_although_their_customers_were_drawn_only_once():
+    random = np.random.default_rng(0)
+    frame, odds = designs.people(random, 10_000)
+    treated = random.random(10_000) < 0.8
+    spring = designs.sent(frame, random, treated, odds, 0).assign(campaign="spring")
+    winter = designs.sent(frame, random, treated, odds + 1.5, 0).assign(campaign="winter")
+    both = pd.concat([spring, winter[~treated | (random.random(10_000) < 0.3)]])
+    rates = both.pivot_table("bought", "campaign", "group")
+    by_hand = ((rates.mail - rates.control) * both.campaign.value_counts(normalize=True)).sum()
+    assert effect(Case(both).project()).uplift == pytest.approx(by_hand)

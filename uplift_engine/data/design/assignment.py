@@ -48,6 +48,11 @@ class Assignment:
         tested = {name: self.tested[name] for name in names if name not in self.drivers}
         return uneven(tested, self.group, self.chances, self.sampling, rows, level) if rows.any() else []
 
+    def uneven_waves(self, names: list[str]) -> list[str]:
+        """The same for waves, where every row counts: customers who were drawn once may return in unequal numbers."""
+        tested = {name: self.candidates[name] for name in names if name not in self.drivers}
+        return uneven(tested, self.group, self.chances, self.sampling, self.comparable, STATED_LEVEL)
+
     def add(self, names: list[str]) -> None:
         self.drivers += names
         drivers = [self.candidates[name] for name in self.drivers]
@@ -69,7 +74,10 @@ def even_out(found: Customers, timing: Timing, unit: Ints | None) -> tuple[str, 
     assignment = Assignment(timing.candidates, found.group[rows], found.weight[rows], unit)
     names = [name for name in timing.candidates if name not in timing.give_aways]
     stated = [name for name in names if name in timing.stated]
+    waves = [name for name in names if name in timing.waves]
     at_first = assignment.uneven(names)
+    while assignment.comparable.any() and (driver := assignment.uneven_waves(waves)[:1]):
+        assignment.add(driver)
     while driver := assignment.uneven(stated, level=STATED_LEVEL)[:1]:
         assignment.add(driver)
     differing = assignment.uneven(names) if assignment.drivers else at_first

@@ -34,6 +34,7 @@ SAID_AFTERWARDS = "you said that it was known only after the campaign"
 class Timing:
     """What is known of the columns without a role."""
 
+    waves: list[str]
     unfit: dict[str, str] = field(default_factory=dict)  # the columns that are no predictors, each with why
     candidates: dict[str, Candidate] = field(default_factory=dict)  # those that might have driven the assignment
     confirmed: set[str] = field(default_factory=set)  # candidates that were known before
@@ -99,11 +100,8 @@ class Examiner:
         if leaks.tells_groups_apart(sizes):
             return self._apart(name, binned_column)
         only_in_test = np.count_nonzero(sizes[:, 0]) == 1
-        if (
-            only_in_test
-            and name not in self.stated
-            and (is_named_like_the_offer(name) or self._follows_the_group(bins))
-        ):
+        may_be_the_offers = only_in_test and name not in self.stated
+        if may_be_the_offers and (is_named_like_the_offer(name) or self._follows_the_group(bins)):
             return Column(f"it is the same for all of control, so {DESCRIBES_THE_OFFER}", afterwards=True)
         return self._against_the_outcome(bins, binned_column, only_in_test)
 
@@ -219,7 +217,7 @@ def timing_of(found: Customers, waves: Waves, unit: str | None) -> Timing:
         skipped.discard(roles.group)
         examiner.stated |= {str(roles.group)} - examiner.said_after
     names = [name for name in found.data.names if name not in skipped]
-    timing = Timing()
+    timing = Timing(waves.columns)
     columns = dict(zip(names, in_parallel(examiner.examine, names), strict=True))
     if roles.id:
         columns[roles.id] = Column(candidate=examiner.id_order(), needs_naming=True)
@@ -240,8 +238,7 @@ def timing_of(found: Customers, waves: Waves, unit: str | None) -> Timing:
             timing.cells[name] = column.cells
         if name in examiner.stated or (column.cells and roles.cells):
             timing.stated.add(name)
-        if name in timing.stated or (
-            name in examiner.said_before and not column.gives_away and not column.needs_naming
-        ):
+        is_confirmed_by_pattern = name in examiner.said_before and not column.gives_away and not column.needs_naming
+        if name in timing.stated or is_confirmed_by_pattern:
             timing.confirmed.add(name)
     return timing

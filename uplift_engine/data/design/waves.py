@@ -12,7 +12,7 @@ from uplift_engine.data.names import means, mentions
 from uplift_engine.data.patterns import matching
 from uplift_engine.records import Ints
 
-WAVE = r"wave|campaign|drop|batch|cycle|flight|mailing|month|week|period|round|phase|experiment|yyyymm"
+WAVE = r"wave|campaign|drop|batch|cycle|flight|mailing|month|week|period|round|phase|experiment|yyyymm|quarter"
 SENDING = r"campaign|sen[dt]|mail(ed|ing)?|drop|offer|contact(ed)?|wave|treatment|launch|assign\w*|start"
 DAY = r"date|dt|day|on|at|time|timestamp|ts|datum"
 BEFORE = r"pre|before|baseline"
@@ -56,6 +56,10 @@ def _codes(data: Dataset, name: str) -> Ints:
     return np.where(blank, 0, np.unique(np.nan_to_num(days), return_inverse=True)[1] + 1)
 
 
+def _is_named_like_a_wave(name: str) -> bool:
+    return mentions(name, WAVE) and means(name, f"{WAVE}|{SENDING}")
+
+
 def wave_columns(found: Customers, stated: list[str]) -> list[str]:
     """The columns that tell waves apart: those `stated`, and those that are named so.
 
@@ -63,7 +67,7 @@ def wave_columns(found: Customers, stated: list[str]) -> list[str]:
     """
     data = found.data
     after = matching(data, found.roles.known_after)
-    others = (name for name in data.names if name not in found.role_columns and means(name, WAVE))
+    others = (name for name in data.names if name not in found.role_columns and _is_named_like_a_wave(name))
     named = [
         name for name in others if len(data.table[name].unique()) <= MOST_WAVES and not data.table[name].null_count
     ]
