@@ -18,16 +18,6 @@ CODE_PAGES = {
 }
 _WORD = re.compile(rb"[@-~\x80-\xff]+")  # the second byte of a Japanese letter can be any from @ on
 _MONEY_SIGNS = ("£".encode("cp1252"), "€".encode("cp1252"))
-_VOWEL = "[aeiouyáéíóúý]"
-_CONSONANT = "[b-df-hj-np-tv-xz]"
-# Accents where Western European languages put them. The same bytes are ń, č, ň, ř and ć in Central Europe, where they
-# stand in other places: Gdańsk, Poreč, Plzeň, Přerov, Petrović.
-_WESTERN_ACCENT = re.compile(
-    "[áâäåçéëíîóôöúüß]"
-    f"|ñ(?={_VOWEL})"  # España
-    f"|(?<={_CONSONANT})[àèìòù](?![a-z])"  # Cefalù
-    f"|(?<!{_VOWEL})[æø](?!{_VOWEL})"  # Bodø, Næstved
-)
 
 
 def encoding_of(content: bytes) -> str:
@@ -35,18 +25,9 @@ def encoding_of(content: bytes) -> str:
     import chardet
 
     # chardet knows languages, and figures drown them, so it is shown the words. UTF-16 cannot be cut into any.
-    words = accented_words(content)
-    sample = content if b"\0" in content else b" ".join(words)
-    # A few names say little about their language, so Western spelling rules out the other code pages.
-    code_pages = ["cp1252"] if all(map(_looks_western, words)) else list(CODE_PAGES)
-    found = chardet.detect(sample, include_encodings=(*UNICODE, *code_pages), empty_input_encoding="cp1252")
+    sample = content if b"\0" in content else b" ".join(accented_words(content))
+    found = chardet.detect(sample, include_encodings=(*UNICODE, *CODE_PAGES), empty_input_encoding="cp1252")
     return codecs.lookup(found["encoding"] or "utf-8").name
-
-
-def _looks_western(word: bytes) -> bool:
-    """Whether a word has plain letters and, read as cp1252, only accents in their usual places."""
-    rest = _WESTERN_ACCENT.sub("", word.decode("cp1252", "replace").lower())
-    return rest.isascii() and any(map(str.isalpha, rest))
 
 
 def accented_words(content: bytes) -> list[bytes]:
