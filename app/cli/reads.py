@@ -1,7 +1,17 @@
 """The options that each command on a saved project reads. It refuses others, so the window's log leaves them out."""
 
 ADVICE = ("targeting", "goal", "models", "report")  # the options that decide the advice, and how it is shown
-_LISTING = ("carry", "top_ranks", "suppress", "control_share", "draw", "allow_unseen", "refit", "source")
+_LISTING = (
+    "carry",
+    "top_ranks",
+    "suppress",
+    "control_share",
+    "draw",
+    "allow_unseen",
+    "ignore_opt_outs",
+    "refit",
+    "source",
+)
 READS = {
     "report": (*ADVICE, "breakdown", "readout"),
     "target": ADVICE,

@@ -303,7 +303,11 @@ def test_a_project_without_an_id_tells_people_apart_by_the_new_files(tmp_path):
     assert found.contact.sum() == 299
 
 
-def test_a_column_that_marks_opt_outs_is_not_passed_over_in_silence(suppressed):
-    assert suppressed("7\n", PEOPLE.assign(DoNotContact="Y", adopt_outdoor=1)) == [7]
-    (warning,) = [notice for notice in suppressed.notices if notice.code == "opt-out-column"]
-    assert "by 'DoNotContact' of" in warning.text
+def test_a_column_that_marks_opt_outs_suppresses_too(suppressed):
+    marks = {"DoNotContact": "N", "unsubscribed_on": None, "unsub_risk": 1, "adopt_outdoor": 1}
+    people = PEOPLE.assign(**marks)
+    people.loc[2, "DoNotContact"] = "Yes"
+    people.loc[4, "unsubscribed_on"] = "2026-03-01"
+    assert suppressed("7\n", people) == [3, 5, 7]
+    (note,) = [notice for notice in suppressed.notices if notice.code == "opt-out-column"]
+    assert note.text == "Suppressed by 'DoNotContact' and 'unsubscribed_on': 2 customers."

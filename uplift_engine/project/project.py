@@ -151,6 +151,8 @@ class Project:
     def scoring_fingerprint(self) -> str:
         """Of all that decides a contact list, but the new customers."""
         options = self.plan.scoring.model_dump(exclude={"table", "allow_unseen"})  # neither changes a list
+        if not options["ignore_opt_outs"]:  # which format 1 lacks
+            del options["ignore_opt_outs"]
         return fingerprint(
             options, [(m.fingerprint, m.champion) for m in self.models()], self.plan.goal, self.plan.targeting
         )

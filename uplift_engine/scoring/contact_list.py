@@ -20,9 +20,10 @@ from uplift_engine.scoring.choice import choice_of
 from uplift_engine.scoring.copies import copy_of, text_types
 from uplift_engine.scoring.drift import ColumnDrift, stability
 from uplift_engine.scoring.graph import columns_of
-from uplift_engine.scoring.identifiers import evident_id, names_an_opt_out
+from uplift_engine.scoring.identifiers import evident_id
 from uplift_engine.scoring.inputs import NewCustomers, cells_as_text
 from uplift_engine.scoring.known import reference
+from uplift_engine.scoring.opt_outs import opt_out_columns, opted_out
 from uplift_engine.scoring.results import RankCount, Scored
 from uplift_engine.scoring.suppression import Suppression
 from uplift_engine.scoring.unseen import unseen_notices
@@ -65,7 +66,9 @@ class ContactList:
         self.id = project.data.find(project.plan.roles.id) if project.plan.roles.id else None
         first_part = list(islice(self.customers.cells(), 1)) if self.decides else []
         self.person = self.id or evident_id(first_part)  # the column that tells who is who
-        self.opt_out_columns = [name for part in first_part for name in part.column_names if names_an_opt_out(name)]
+        heeds_opt_outs = first_part and not self.options.ignore_opt_outs
+        self.opt_out_columns = opt_out_columns(first_part[0].column_names) if heeds_opt_outs else []
+        self.opted_out = opted_out(self.customers, self.opt_out_columns, self.person)
         self.predictors: dict[str, Kind] = dict(columns_of(*self.choice.roots))
         self.carried = self._carried()
         self.text_types = text_types(self.customers, project.data, self.carried) if typed else {}
@@ -143,7 +146,6 @@ class ContactList:
         start = 0
         for data, cells in self.customers.batches(self.predictors, copied):
             blank = np.zeros(data.rows, bool)
-            suppressed = np.zeros(data.rows, bool)
             drawn = np.zeros(data.rows, bool)
             ids = None
             if self.person:
@@ -154,8 +156,9 @@ class ContactList:
                 blank = spellings.flags(pc.equal(ids, ""))
             people = identity.people_of(ids, start, data.rows)
             repeated = seen.add(people) if self.person else np.zeros(data.rows, bool)
+            suppressed = identity.among(people, self.opted_out)
             if self.suppression:
-                suppressed = blank | self.suppression.barred(people)
+                suppressed |= blank | self.suppression.barred(people)
             if self.options.control_share:
                 hashes = np.arange(start, start + data.rows, dtype=np.uint64)
                 if self.id:
@@ -184,7 +187,7 @@ class ContactList:
             columns["contact"] = contact.astype(np.int8)
         if self.options.control_share:
             columns["control"] = control.astype(np.int8)
-        if self.suppression:
+        if self.suppression or self.opt_out_columns:
             columns["suppressed"] = batch.suppressed.astype(np.int8)
         return columns
 
@@ -197,11 +200,8 @@ class ContactList:
             text = f"Suppressed for want of an ID to check against the list: {counted(self.blank_ids, 'customer')}."
             yield Notice(code="blank-ids", text=text, level="warning")
         if self.opt_out_columns:
-            text = (
-                f"Nobody is suppressed by {listing(self.opt_out_columns)} of {self.name}. If customers who opted out "
-                "are marked there, remove their rows, or give their IDs as a suppression list."
-            )
-            yield Notice(code="opt-out-column", text=text, level="warning")
+            text = f"Suppressed by {listing(self.opt_out_columns)}: {counted(len(self.opted_out), 'customer')}."
+            yield Notice(code="opt-out-column", text=text)
         if self.repeats:
             verb = "repeats" if self.repeats == 1 else "repeat"
             text = f"{counted(self.repeats, 'row')} {verb} the ID of an earlier row."

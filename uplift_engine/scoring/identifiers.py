@@ -27,7 +27,6 @@ LONGEST_COUNT = 9  # digits. IDs that are counted up may have grown to this; a l
 _IDENTIFIER = re.compile(r"(\b|cust|user|acct?)(id|no|nr|num|key|ref|code)\b|number|nummer|account|card|loyalty|uuid")
 _CUSTOMER = re.compile(r"cust|client|kunde|klant|member|subscriber")
 _CUSTOMER_NUMBER = re.compile(r"(cust|customer|client|kunden|klant|member|subscriber|user)(id|no|nr|number|nummer|key)")
-_OPT_OUT = re.compile(r"\b(opt(ed)? ?out|unsub(scribed?)?|do ?not ?(contact|e?mail|call)|dnc)\b")
 _PHONE = re.compile(
     r"phone|mobil|\b(tel|cell|fax|gsm|sms)\b|tel[eé]f|t[eé]l[eé]ph|msisdn|handy|celular|whatsapp|contact (no|num)"
 )
@@ -57,10 +56,6 @@ def names_a_customer(name: str) -> bool:
 
 def names_a_phone(name: str) -> bool:
     return bool(_PHONE.search(words_of(name)))
-
-
-def names_an_opt_out(name: str) -> bool:
-    return bool(_OPT_OUT.search(words_of(name)))
 
 
 def names_an_identifier(name: str) -> bool:

@@ -82,6 +82,12 @@ class ScoringOptions(Options):
         "Choose whom to contact although the model never saw most values of a category that it relies on.",
         advanced=True,
     )
+    ignore_opt_outs: bool = option(
+        False,
+        "Ignore opt-out columns",
+        "Contact customers although a column such as do_not_call marks them, as when the offer goes by post.",
+        advanced=True,
+    )
     table: str = option(
         "customers",
         "Table in score code",
