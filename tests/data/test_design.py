@@ -261,3 +261,8 @@ def test_waves_are_weighted_although_their_customers_were_drawn_only_once():
     rates = both.pivot_table("bought", "campaign", "group")
     by_hand = ((rates.mail - rates.control) * both.campaign.value_counts(normalize=True)).sum()
     assert effect(Case(both).project()).uplift == pytest.approx(by_hand)
+
+
+def test_a_file_of_buyers_says_why_it_has_no_model():
+    (model,) = settled(made(designs.only_buyers, 4000), "interaction").build()
+    assert "only buyers" in model.error

@@ -61,6 +61,8 @@ class Experiment:
         assert model.outcome
         if model.method == "given":
             return Task(training, model.outcome, None, self.plan.fitting_of(model)).fit(model.method)
+        if self.campaign.design.row == "buyer":
+            raise UpliftError("The file holds only buyers. A model needs the customers who did not buy as well.")
         sample = training.sample(model.outcome)
         for name, treated in ((self.offer, True), (self.campaign.names[0], False)):
             if (count := int((sample.weight[sample.treated == treated] > 0).sum())) < 10:
