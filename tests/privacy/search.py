@@ -85,4 +85,6 @@ def _read_pdf(pdf, content):
     stream = re.compile(rb"(?<!end)stream\r?\n(.*?)endstream", re.DOTALL)
     pages = [page for page in map(zlib.decompress, stream.findall(pdf)) if b" Tj" in page]
     for part in (stream.sub(b"", pdf), *pages):
-        content.texts += [string.decode("latin-1") for string in re.findall(rb"\(((?:\\.|[^\\)])*)\)", part)]
+        for string in re.findall(rb"\(((?:\\.|[^\\)])*)\)", part):
+            letters = re.sub(rb"\\([0-7]{3})", lambda escape: bytes([int(escape[1], 8)]), string)  # \202 is a minus
+            content.texts.append(letters.decode("latin-1"))

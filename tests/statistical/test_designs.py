@@ -9,7 +9,7 @@ from uplift_engine.api import new_project
 from uplift_engine.messages import Question
 from uplift_engine.validation.claims import claimed_sign
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("one_thread")]
 ROWS = 5000
 
 

@@ -9,7 +9,7 @@ from uplift_engine.messages import Question
 from uplift_engine.project.project import Project
 from uplift_engine.scoring.evaluate import evaluate
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("one_thread")]
 
 
 @pytest.mark.parametrize("method", ["holdout", "cv"])

@@ -10,7 +10,7 @@ from tests.targeting.markets import built, market, offers_for, priced, true_prof
 from uplift_engine.api import build
 from uplift_engine.targeting.advice import advise
 
-pytestmark = pytest.mark.long
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("one_thread")]
 
 FRESH = 20_000
 RESPONSE = [{"value": 20, "contact_cost": cost} for cost in (0.5, 1, 2, 3)]

@@ -151,7 +151,7 @@ class Suppression:
         held = among(addresses, wanted)
         addresses, owners = np.unique([addresses[held], owners[held]], axis=1)
         _, address, holders = np.unique(addresses, return_inverse=True, return_counts=True)
-        sharers = np.setdiff1d(owners[holders[address] <= MOST_SHARERS], self.people)
+        sharers = np.unique(owners[(holders[address] <= MOST_SHARERS) & ~among(owners, self.people)])
         if len(sharers):
             self.people = np.union1d(self.people, sharers)
             count = counted(len(sharers), "customer")
