@@ -88,7 +88,7 @@ class Session(QObject):
     def change(self, changes: Mapping[str, Any]) -> None:
         """Edit the plan by dotted keys. Raises UpliftError for a value that an option cannot take."""
         if changes.get("roles.group", self.plan.roles.group) != self.plan.roles.group:
-            of_the_groups = {"control": None, "offers": (), "also_control": (), "group_sizes": {}}
+            of_the_groups: dict[str, Any] = {"control": None, "offers": (), "also_control": (), "group_sizes": {}}
             changes = {f"roles.{name}": value for name, value in of_the_groups.items()} | dict(changes)
         if changes.get("roles.response", self.plan.roles.response) != self.plan.roles.response:
             changes = {"roles.good": None, **changes}
