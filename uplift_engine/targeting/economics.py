@@ -91,7 +91,9 @@ def _column(campaign: "Campaign", name: str, notices: list[Notice]) -> Node:
     name = data.find(name, " to take a cost from (an amount is written like 0.25)")
     if data.kind(name) != "number" or name in (campaign.roles.sales, campaign.roles.response, campaign.roles.group):
         raise UpliftError(f"'{name}' cannot be a cost. Choose a column of amounts known before the campaign.")
-    values, group, weight = numbers(data.table[name])[rows], campaign.group[rows], campaign.design.weight[rows]
+    values = numbers(data.table[name])[rows]
+    group = campaign.group[rows]
+    weight = campaign.design.weight[rows]
     blank = np.isnan(values)
     if blank.all() or (values < 0).any():
         raise UpliftError(f"'{name}' cannot be a cost: it {'is blank' if blank.all() else 'has negative values'}.")

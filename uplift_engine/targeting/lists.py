@@ -67,7 +67,8 @@ def curve(ledger: Ledger, earned: Floats, ranking: Ranking, widen: float) -> tup
     squares = earned**2
     if ledger.unit is not None:  # each row adds what it adds to the square of its unit's sum so far
         order = np.lexsort((ranking.block, ledger.unit))
-        before, owner = earned[order].cumsum() - earned[order], ledger.unit[order]
+        before = earned[order].cumsum() - earned[order]
+        owner = ledger.unit[order]
         squares[order] += 2 * earned[order] * (before - before[owner.searchsorted(owner)])
     value, square = (
         np.interp(DEPTHS, ends, np.append(0, np.bincount(ranking.block, part).cumsum())) / size
